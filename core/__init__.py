@@ -1,0 +1,1 @@
+"""The engine: changes in, rankings out. It does no I/O."""

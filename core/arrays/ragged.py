@@ -1,0 +1,136 @@
+"""Rows of different lengths in one pool."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from core.arrays.state import State, with_room
+from core.jit import Array, kernel
+
+SPAN = np.dtype([("start", np.int64), ("size", np.int32), ("room", np.int32)])
+
+Rows = tuple[Array, Array]
+"""A `Ragged` as kernels take it: its spans and its pool."""
+
+
+@kernel
+def row(rows: Rows, index: int) -> Array:
+    """A view of one row. A row that was never written is empty."""
+    spans, pool = rows
+    if not 0 <= index < len(spans):
+        return pool[:0]
+    return pool[spans[index].start : spans[index].start + spans[index].size]
+
+
+class Ragged(State):
+    """A row that outgrows its room moves to the end of the pool, with room to spare, so waste stays in proportion."""
+
+    def __init__(self, dtype: np.dtype[Any] | type) -> None:
+        self.spans: Array = np.zeros(0, SPAN)
+        self.pool: Array = np.zeros(0, dtype)
+        self.used = 0
+
+    @property
+    def rows(self) -> Rows:
+        return self.spans, self.pool
+
+    def __getitem__(self, index: int) -> Array:
+        if not 0 <= index < len(self.spans):
+            return self.pool[:0]
+        start, size, _ = self.spans.item(index)
+        return self.pool[start : start + size]
+
+    def sizes(self, indices: Array) -> Array:
+        return _sizes(self.spans, _indices(indices))
+
+    def gather(self, indices: Array) -> tuple[Array, Array]:
+        """The rows' sizes, and their values end to end."""
+        indices = _indices(indices)
+        return _sizes(self.spans, indices), self.pool.take(_places(self.spans, indices))
+
+    def put(self, indices: Array, sizes: Array, values: Array) -> None:
+        """Replace distinct rows: the reverse of `gather`."""
+        indices, sizes = _indices(indices), _indices(sizes)
+        self.reserve(indices, sizes)
+        self.spans["size"][indices] = sizes
+        self.pool.put(_places(self.spans, indices), values)
+
+    def reserve(self, indices: Array, sizes: Array) -> None:
+        """Give distinct rows room for that many values each. Both arrays are int64."""
+        done = 0
+        while done < len(indices):
+            pool = self.pool.view(np.uint8)
+            done, self.used, wanted = _reserve(self.spans, pool, self.pool.itemsize, self.used, indices, sizes, done)
+            if done < len(indices):
+                self.spans = with_room(self.spans, int(indices.max()) + 1)
+                self.pool = with_room(self.pool, self.used + wanted)
+
+    def pack(self) -> None:
+        """Close the gaps that moved and emptied rows left behind."""
+        if len(self.spans):
+            sizes, values = self.gather(np.arange(len(self.spans)))
+            self.spans["size"] = self.spans["room"] = sizes
+            self.spans["start"] = np.cumsum(sizes) - sizes
+            self.pool, self.used = with_room(values, len(values) + 1), len(values)
+
+
+class Strings(Ragged):
+    """A string to a row."""
+
+    def __init__(self) -> None:
+        super().__init__(np.uint8)
+
+    def get(self, index: int) -> str:
+        return str(self[index].data, "utf-8")
+
+    def set(self, indices: Array, strings: Sequence[str]) -> None:
+        encoded = [string.encode() for string in strings]
+        self.put(indices, np.array([len(one) for one in encoded]), np.frombuffer(b"".join(encoded), np.uint8))
+
+
+def _indices(values: Array) -> Array:
+    return np.ascontiguousarray(values, np.int64)
+
+
+@kernel
+def _sizes(spans: Array, indices: Array) -> Array:
+    sizes = np.zeros(len(indices), np.int64)
+    for i, index in enumerate(indices):
+        if index < len(spans):
+            sizes[i] = spans[index].size
+    return sizes
+
+
+@kernel
+def _places(spans: Array, indices: Array) -> Array:
+    """Where in the pool the rows' values lie."""
+    sizes = _sizes(spans, indices)
+    places = np.empty(sizes.sum(), np.int64)
+    n = 0
+    for i, index in enumerate(indices):
+        for offset in range(sizes[i]):
+            places[n] = spans[index].start + offset
+            n += 1
+    return places
+
+
+@kernel
+def _reserve(
+    spans: Array, pool: Array, width: int, used: int, indices: Array, sizes: Array, done: int
+) -> tuple[int, int, int]:
+    """Move rows from the `done`th on. If an array runs out, stop and say how much pool the rest could want."""
+    for i in range(done, len(indices)):
+        if indices[i] >= len(spans):
+            return i, used, 0
+        span = spans[indices[i]]
+        if sizes[i] > span.room:
+            room = max(sizes[i], span.room + span.room // 2)
+            if (used + room) * width > len(pool):
+                return i, used, room
+            source, target = pool[span.start * width :], pool[used * width :]
+            for byte in range(span.size * width):
+                target[byte] = source[byte]
+            span.start, span.room = used, room
+            used += room
+    return len(indices), used, 0

@@ -1,0 +1,1 @@
+"""Markup to words, in any script, and the identity of tags."""
