@@ -1,0 +1,190 @@
+"""Items and events as they come in, over HTTP or from a file, and the limits on them."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Self
+from uuid import uuid4
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    StrictBool,
+    WithJsonSchema,
+    model_validator,
+)
+
+from core.changes import EventKind
+from core.text.tags import fold, tidy
+
+MAX_REQUEST_BYTES = 32 * 2**20
+MAX_BODY = 2_000_000
+MAX_TITLE = 10_000
+MAX_URL = 8_192
+MAX_ID = 2_048
+MAX_TAG = 256
+MAX_TAGS = 500
+MAX_BATCH_ITEMS = 1_000
+MAX_BATCH_EVENTS = 10_000
+MAX_N = 200
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_EARLIEST = datetime(1, 1, 1, tzinfo=UTC).timestamp()
+_LATEST = datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC).timestamp()
+_NUMBER = re.compile(r"[-+]?\d+(\.\d*)?")
+_LEAP_SECOND = re.compile(r"(?<=\d\d:\d\d:)60")
+_TIME_FORMS = "a time must be RFC 3339, such as 2024-05-17T09:30:00Z, or Unix seconds"
+
+
+def parse_time(value: object) -> float:
+    """Unix seconds, to the microsecond. A time with no offset is UTC."""
+    if isinstance(value, str):
+        text = value.strip()
+        try:
+            value = (
+                float(text) if _NUMBER.fullmatch(text) else datetime.fromisoformat(_LEAP_SECOND.sub("59", text.upper()))
+            )
+        except ValueError:
+            raise ValueError(_TIME_FORMS) from None
+    if isinstance(value, datetime):
+        value = (value if value.tzinfo else value.replace(tzinfo=UTC)).timestamp()
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise ValueError(_TIME_FORMS)
+    if not _EARLIEST <= value <= _LATEST:
+        raise ValueError("a time must fall in the years 1 to 9999 (Unix time is in seconds, not milliseconds)")
+    return float(round(value, 6))
+
+
+def format_time(seconds: float) -> str:
+    """RFC 3339, which `parse_time` reads back exactly."""
+    return (_EPOCH + timedelta(seconds=seconds)).isoformat().replace("+00:00", "Z")
+
+
+def _storable(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("text must not contain the NUL character")
+    return text
+
+
+def _digits(value: object) -> object:
+    return str(value) if type(value) is int else value
+
+
+def _distinct(tags: list[str]) -> list[str]:
+    """Each tag once, as first spelt, and none blank."""
+    spellings: dict[str, str] = {}
+    for tag in tags:
+        if folded := fold(tag):
+            spellings.setdefault(folded, tidy(tag))
+    return list(spellings.values())
+
+
+def _not_blank(tag: str) -> str:
+    if not fold(tag):
+        raise ValueError("the tag must not be blank")
+    return tidy(tag)
+
+
+def _new_id() -> str:
+    return uuid4().hex
+
+
+Storable = AfterValidator(_storable)
+Id = Annotated[
+    str,
+    Field(min_length=1, max_length=MAX_ID),
+    Storable,
+    BeforeValidator(_digits),
+    WithJsonSchema({"anyOf": [{"type": "string", "minLength": 1, "maxLength": MAX_ID}, {"type": "integer"}]}),
+]
+Time = Annotated[
+    float,
+    PlainValidator(parse_time),
+    WithJsonSchema(
+        {
+            "anyOf": [
+                {"type": "string", "format": "date-time"},
+                {"type": "number", "minimum": _EARLIEST, "maximum": _LATEST},
+            ],
+            "description": "RFC 3339 or Unix seconds. With no offset it is UTC.",
+        }
+    ),
+]
+Title = Annotated[str, Field(max_length=MAX_TITLE), Storable]
+Body = Annotated[str, Field(max_length=MAX_BODY, description="Plain text, Markdown or HTML."), Storable]
+Url = Annotated[str, Field(max_length=MAX_URL), Storable]
+TagText = Annotated[str, Field(max_length=MAX_TAG), Storable]
+Tag = Annotated[TagText, AfterValidator(_not_blank)]
+Tags = Annotated[list[TagText], Field(max_length=MAX_TAGS, fail_fast=True), AfterValidator(_distinct)]
+
+
+class Input(BaseModel):
+    """A misspelt field is an error, and an error never repeats what was sent."""
+
+    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True, defer_build=True)
+
+
+class ItemPatch(Input):
+    """The fields to change. Those left out keep their values."""
+
+    model_config = ConfigDict(json_schema_extra={"examples": [{"hidden": False, "tags": ["sourdough", "baking"]}]})
+
+    title: Title = ""
+    body: Body = ""
+    author: Id | None = None
+    tags: Tags = Field(default_factory=list)
+    created_at: Time | None = Field(None, description="If left out: the stored time, or now for a new item.")
+    url: Url | None = None
+    hidden: StrictBool | None = Field(None, description="If left out: the stored value, or false for a new item.")
+
+
+class ItemIn(ItemPatch):
+    """An item to create or replace."""
+
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {
+                    "id": "first-loaf",
+                    "title": "My first sourdough loaf",
+                    "body": "The starter took a week, and the **crumb** was worth it.",
+                    "author": "ada",
+                    "tags": ["sourdough", "baking"],
+                    "created_at": "2024-05-17T09:30:00Z",
+                    "url": "https://example.com/first-loaf",
+                }
+            ]
+        }
+    )
+
+    id: Annotated[Id, BeforeValidator(lambda value: _new_id() if value is None else value)] = Field(
+        default_factory=_new_id, description="Made up if left out."
+    )
+
+
+class EventIn(Input):
+    """Something that a user did. A `search` has tags and no item; `tag` and `untag` have both."""
+
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"user": "grace", "kind": "tag", "item": "first-loaf", "tags": ["bread"]}]}
+    )
+
+    user: Id
+    kind: EventKind
+    item: Id | None = None
+    tags: Tags = Field(default_factory=list)
+    at: Time | None = Field(None, description="Now if left out. Give it, and a retry is stored only once.")
+
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> Self:
+        if self.kind == "search":
+            if self.item is not None:
+                raise ValueError("a search event takes no `item`")
+        elif self.item is None:
+            raise ValueError(f"a {self.kind} event needs an `item`")
+        if not self.tags and self.kind in ("tag", "untag", "search"):
+            raise ValueError(f"a {self.kind} event needs at least one tag in `tags`")
+        return self

@@ -1,0 +1,134 @@
+"""The tables as queries see them. The migrations make them, and a test keeps the two alike.
+
+Ids are indexed by `core.changes.key`, since a long id would not fit in a Postgres index entry.
+"""
+
+from collections.abc import Sequence
+
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
+
+LABEL_BYTES = 128
+
+metadata = MetaData()
+RowKey = BigInteger().with_variant(Integer, "sqlite")  # spelt so, SQLite makes it the row id
+
+
+def label(name: str) -> bytes:
+    """The start of an id, by which listings sort. As bytes it sorts alike in every database and locale."""
+    return name.encode()[:LABEL_BYTES]
+
+
+def pack(tags: Sequence[str]) -> str:
+    """Tags as they are stored: one to a line. A tidied tag has no line break in it."""
+    return "\n".join(tags)
+
+
+def unpack(tags: str) -> list[str]:
+    return tags.split("\n") if tags else []
+
+
+# One row. Every writer locks it first, which makes the order of positions the order of commits.
+site = Table(
+    "site",
+    metadata,
+    Column("name", Text, primary_key=True),  # random: keeps sites apart in a shared cache
+    Column("position", BigInteger, nullable=False),
+    Column("activity", BigInteger, nullable=False),  # a weighted count of all changes so far
+    Column("model", Integer, nullable=False),  # 0 before any training
+    Column("staged", Integer),  # the version about to take over
+    Column("loading", Integer, nullable=False),  # how many workers are loading it
+)
+
+users = Table(
+    "users",
+    metadata,
+    Column("key", RowKey, primary_key=True, autoincrement=False),
+    Column("id", Text, nullable=False),
+    Column("label", LargeBinary, nullable=False, index=True),
+)
+
+items = Table(
+    "items",
+    metadata,
+    Column("key", RowKey, primary_key=True, autoincrement=False),
+    Column("id", Text, nullable=False),
+    Column("label", LargeBinary, nullable=False, index=True),
+    Column("position", BigInteger),  # null for a bookmark: an item that was tagged but never posted
+    Column("ordinal", Integer),
+    Column("author_key", BigInteger, index=True),
+    Column("author", Text),
+    Column("title", Text, nullable=False),
+    Column("tags", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("url", Text),
+    Column("hidden", Boolean, nullable=False),
+    Column("body", Text, nullable=False),  # last, so that SQLite can read the rest without it
+    Index("ix_items_position", "position", "ordinal"),
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("position", BigInteger, primary_key=True),
+    Column("ordinal", Integer, primary_key=True),
+    Column("user_key", BigInteger, nullable=False),
+    Column("digest", BigInteger, nullable=False),  # the same for an event that is sent again
+    Column("item_key", BigInteger, index=True),
+    Column("user_id", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("item_id", Text),
+    Column("tags", Text, nullable=False),
+    Column("at", Double, nullable=False),
+    Index("ix_events_identity", "user_key", "digest", unique=True),
+    sqlite_with_rowid=False,
+)
+
+# The changes that leave no row in `items` or `events`. One that is repeated moves to its new position.
+log = Table(
+    "log",
+    metadata,
+    Column("kind", Text, primary_key=True),  # deletion, erasure, merge or block
+    Column("key", BigInteger, primary_key=True),
+    Column("position", BigInteger, nullable=False, index=True),
+    Column("rule", JSON(none_as_null=True)),  # the fields of a merge or a block
+    Column("at", Double, nullable=False),
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("state", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("force", Boolean, nullable=False),
+    Column("topics", JSON(none_as_null=True)),
+    Column("progress", Double, nullable=False),
+    Column("error", Text),
+    Column("model", Integer),
+    Column("scores", JSON(none_as_null=True)),
+    Column("activity", BigInteger, nullable=False),  # the site's, when the job started
+    Column("created_at", Double, nullable=False),
+    Column("updated_at", Double, nullable=False),
+)
+
+models = Table(
+    "models",
+    metadata,
+    Column("version", Integer, primary_key=True, autoincrement=False),  # the id of the job that trained it
+    Column("position", BigInteger, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("format", Integer, nullable=False),
+    Column("size", BigInteger, nullable=False),
+    Column("checksum", BigInteger, nullable=False),
+    Column("layout", Text, nullable=False),
+    Column("scores", JSON, nullable=False),
+)
+
+# A model's snapshot, in pieces. Those that hold only zeros are left out.
+chunks = Table(
+    "chunks",
+    metadata,
+    Column("version", Integer, primary_key=True),
+    Column("start", BigInteger, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+)
