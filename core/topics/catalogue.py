@@ -1,0 +1,95 @@
+"""Scoring stored items by Σ_k ψ_k θ_dk, and finding the best without scoring them all."""
+
+import numpy as np
+
+from core.arrays.state import State, with_room, zeros
+from core.jit import Array, kernel
+from core.topics.counts import ALPHA_VOTES, Counts
+from core.topics.draw import padded
+
+BLOCK = 32
+
+
+class Peaks(State):
+    """For each block of items and each topic, a number that no θ_dk in the block exceeds."""
+
+    def __init__(self, topics: int) -> None:
+        self.peaks: Array = zeros((0, padded(topics)), np.float32)
+
+    def cover(self, counts: Counts, items: Array) -> None:
+        """Take in items whose mixtures have changed. Negative ones are passed over."""
+        self.peaks = with_room(self.peaks, -(-len(counts.items) // BLOCK))
+        _cover(self.peaks, counts.items, counts.topics, items)
+
+    def best(self, counts: Counts, psi: Array, n: int) -> tuple[Array, Array]:
+        """Exactly the top `n`: the most promising blocks set a bar, and only blocks that could pass it are read."""
+
+        def best_in(blocks: Array) -> tuple[Array, Array]:
+            items = (blocks[:, None] * BLOCK + np.arange(BLOCK)).ravel()
+            scores = score(counts.items, psi, items)
+            chosen = top(scores, n)
+            return items[chosen], scores[chosen]
+
+        bounds = _bounds(self.peaks, psi, np.argsort(-psi))
+        _, scores = best_in(top(bounds, 2 * n))
+        bar = scores[-1] * 0.9999 if 0 < n == len(scores) else 0  # a little lower, for rounding
+        return best_in(np.flatnonzero(bounds > bar))
+
+
+def top(scores: Array, n: int) -> Array:
+    """The places of the `n` highest positive scores, best first; of equals, the earliest."""
+    places = np.flatnonzero(scores > 0)
+    if 0 < n < len(places):
+        places = places[scores[places] >= np.partition(scores[places], -n)[-n]]
+    return places[np.argsort(-scores[places], kind="stable")[:n]]
+
+
+@kernel
+def score(n_dk: Array, psi: Array, items: Array) -> Array:
+    """0 for an item that has no tokens."""
+    floor = np.float32(0)
+    for k in range(len(psi)):
+        floor += psi[k] * np.float32(ALPHA_VOTES)
+    scores = np.zeros(len(items), np.float32)
+    for i in range(len(items)):
+        d = items[i]
+        if 0 <= d < len(n_dk):
+            total = n_d = np.float32(0)
+            for k in range(len(psi)):
+                total += psi[k] * np.float32(n_dk[d, k])
+                n_d += np.float32(n_dk[d, k])
+            if n_d > 0:
+                scores[i] = (total + floor) / (n_d + np.float32(len(psi) * ALPHA_VOTES))
+    return scores
+
+
+@kernel
+def _cover(peaks: Array, n_dk: Array, topics: int, items: Array) -> None:
+    previous = -1
+    for d in items:
+        if d >= 0 and d != previous:
+            previous = d
+            n_d = np.float32(0)
+            for k in range(topics):
+                n_d += np.float32(n_dk[d, k])
+            scale = np.float32(1 / (n_d + topics * ALPHA_VOTES) if n_d else 0)
+            for k in range(topics):
+                theta = (np.float32(n_dk[d, k]) + np.float32(ALPHA_VOTES)) * scale
+                if theta > peaks[d // BLOCK, k]:
+                    peaks[d // BLOCK, k] = theta
+
+
+@kernel
+def _bounds(peaks: Array, psi: Array, order: Array) -> Array:
+    """The score of the best mixture that each block's peaks allow: fill the best topics first."""
+    bounds = np.zeros(len(peaks), np.float32)
+    for block in range(len(peaks)):
+        left, bound = 1.0, 0.0
+        for k in order:
+            share = min(left, np.float64(peaks[block, k]))
+            bound += share * psi[k]
+            left -= share
+            if left <= 0 or share == 0:
+                break
+        bounds[block] = bound
+    return bounds
