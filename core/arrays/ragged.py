@@ -18,9 +18,10 @@ Rows = tuple[Array, Array]
 def row(rows: Rows, index: int) -> Array:
     """A view of one row. A row that was never written is empty."""
     spans, pool = rows
-    if not 0 <= index < len(spans):
-        return pool[:0]
-    return pool[spans[index].start : spans[index].start + spans[index].size]
+    start = size = 0
+    if 0 <= index < len(spans):
+        start, size = spans[index].start, spans[index].size
+    return pool[start : start + size]
 
 
 class Ragged(State):
@@ -66,13 +67,15 @@ class Ragged(State):
                 self.spans = with_room(self.spans, int(indices.max()) + 1)
                 self.pool = with_room(self.pool, self.used + wanted)
 
-    def pack(self) -> None:
-        """Close the gaps that moved and emptied rows left behind."""
-        if len(self.spans):
-            sizes, values = self.gather(np.arange(len(self.spans)))
-            self.spans["size"] = self.spans["room"] = sizes
-            self.spans["start"] = np.cumsum(sizes) - sizes
-            self.pool, self.used = with_room(values, len(values) + 1), len(values)
+    def pack(self, slack: float = 0.0) -> None:
+        """Close the gaps that moved and emptied rows left behind, leaving each row a share of its size to grow in."""
+        old, self.spans = self.spans, np.zeros(len(self.spans), SPAN)
+        self.spans["size"] = old["size"]
+        self.spans["room"] = room = old["size"] + (old["size"] * slack).astype(np.int64)
+        self.spans["start"] = np.cumsum(room) - room
+        self.used = int(room.sum())
+        source, self.pool = self.pool, with_room(self.pool[:0], self.used + 1)
+        _copy(old, source.view(np.uint8), self.spans, self.pool.view(np.uint8), source.itemsize)
 
 
 class Strings(Ragged):
@@ -128,9 +131,19 @@ def _reserve(
             room = max(sizes[i], span.room + span.room // 2)
             if (used + room) * width > len(pool):
                 return i, used, room
-            source, target = pool[span.start * width :], pool[used * width :]
-            for byte in range(span.size * width):
-                target[byte] = source[byte]
+            _move(pool[span.start * width :], pool[used * width :], span.size * width)
             span.start, span.room = used, room
             used += room
     return len(indices), used, 0
+
+
+@kernel
+def _copy(spans: Array, pool: Array, new_spans: Array, new_pool: Array, width: int) -> None:
+    for i in range(len(spans)):
+        _move(pool[spans[i].start * width :], new_pool[new_spans[i].start * width :], spans[i].size * width)
+
+
+@kernel
+def _move(source: Array, target: Array, size: int) -> None:
+    for byte in range(size):
+        target[byte] = source[byte]

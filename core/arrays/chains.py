@@ -1,0 +1,59 @@
+"""Groups that members join for good."""
+
+import numpy as np
+
+from core.arrays.state import State, with_room
+from core.jit import Array, kernel
+
+Links = tuple[Array, Array]
+"""`Chains` as kernels take them: each group's last member and each member's previous one, both plus one."""
+
+
+class Chains(State):
+    """Members are numbered in order of joining, and each belongs to one group: a linked list, four bytes a member."""
+
+    def __init__(self) -> None:
+        self.last: Array = np.zeros(0, np.int32)
+        self.previous: Array = np.zeros(0, np.int32)
+        self.size = 0
+
+    @property
+    def links(self) -> Links:
+        return self.last, self.previous
+
+    def join(self, groups: Array) -> None:
+        """Add one member to each of `groups`."""
+        if len(groups):
+            self.last = with_room(self.last, int(groups.max()) + 1)
+            self.previous = with_room(self.previous, self.size + len(groups))
+            _join(self.links, self.size, groups.astype(np.int64))
+            self.size += len(groups)
+
+    def members(self, groups: Array) -> Array:
+        """Group after group, the newest member first."""
+        return _members(self.links, np.asarray(groups, np.int64))
+
+
+@kernel
+def members(links: Links, group: int) -> list[int]:
+    """The newest first."""
+    last, previous = links
+    found = []
+    member = last[group] - 1 if 0 <= group < len(last) else -1
+    while member >= 0:
+        found.append(member)
+        member = previous[member] - 1
+    return found
+
+
+@kernel
+def _join(links: Links, size: int, groups: Array) -> None:
+    last, previous = links
+    for i, group in enumerate(groups):
+        previous[size + i] = last[group]
+        last[group] = size + i + 1
+
+
+@kernel
+def _members(links: Links, groups: Array) -> Array:
+    return np.array([member for group in groups for member in members(links, group)])

@@ -1,0 +1,73 @@
+"""Numbering things by their keys."""
+
+import numpy as np
+
+from core.arrays.state import State, with_room
+from core.jit import Array, kernel
+
+Lookup = tuple[Array, Array]
+"""An `Index` as kernels take it: its slots and its keys."""
+
+
+@kernel
+def find(lookup: Lookup, key: int, mask: int = -1) -> int:
+    """The number of the key that agrees with `key` on the bits of `mask`, or -1."""
+    slots, keys = lookup
+    slot = key & (len(slots) - 1)
+    while slots[slot] and (keys[slots[slot] - 1] ^ key) & mask:
+        slot = (slot + 1) & (len(slots) - 1)
+    return slots[slot] - 1
+
+
+class Index(State):
+    """Gives hashed 64-bit keys the numbers 0, 1, 2... in order of arrival, by open addressing."""
+
+    def __init__(self) -> None:
+        self.slots: Array = np.zeros(16, np.int32)  # a key's number plus one
+        self.keys: Array = np.zeros(0, np.int64)
+        self.size = 0
+
+    @property
+    def lookup(self) -> Lookup:
+        return self.slots, self.keys
+
+    def get(self, key: int) -> int:
+        """The key's number, or -1."""
+        return find(self.lookup, key, -1)
+
+    def get_all(self, keys: Array, mask: int = -1) -> Array:
+        return _find_all(self.lookup, keys, mask)
+
+    def add(self, keys: Array) -> Array:
+        """The keys' numbers, new or old."""
+        most = self.size + len(keys)
+        self.keys = with_room(self.keys, most)
+        if 2 * most > len(self.slots):
+            self.slots = np.zeros(1 << (3 * most).bit_length(), np.int32)
+            _add(self.lookup, 0, self.keys[: self.size])
+        numbers, self.size = _add(self.lookup, self.size, keys)
+        return numbers
+
+
+@kernel
+def _find_all(lookup: Lookup, keys: Array, mask: int) -> Array:
+    numbers = np.empty(len(keys), np.int64)
+    for i, key in enumerate(keys):
+        numbers[i] = find(lookup, key, mask)
+    return numbers
+
+
+@kernel
+def _add(lookup: Lookup, size: int, new_keys: Array) -> tuple[Array, int]:
+    slots, keys = lookup
+    numbers = np.empty(len(new_keys), np.int64)
+    for i, key in enumerate(new_keys):
+        slot = key & (len(slots) - 1)
+        while slots[slot] and keys[slots[slot] - 1] != key:
+            slot = (slot + 1) & (len(slots) - 1)
+        if not slots[slot]:
+            keys[size] = key
+            size += 1
+            slots[slot] = size
+        numbers[i] = slots[slot] - 1
+    return numbers, size

@@ -1,0 +1,87 @@
+"""Sorted rows to which anything can be added, and from which it can be taken back exactly."""
+
+import numpy as np
+
+from core.arrays.ragged import Ragged, Rows
+from core.jit import Array, kernel
+
+MARK = np.dtype([("at", np.float64), ("order", np.int32), ("id", np.int32), ("value", np.float32)])
+
+
+class Timelines(Ragged):
+    """Rows of marks, sorted by time and then by `order`, so that the newest few are a row's tail.
+
+    Marks with the same time and order are one, whose value is their sum; one whose value is not positive is dropped.
+    Adding a mark's negative thus takes it back. With no times, a row is a tally by id.
+    """
+
+    def __init__(self) -> None:
+        super().__init__(MARK)
+
+    def add(self, rows: Array, ids: Array, values: Array, at: Array | float = 0.0, order: Array | None = None) -> None:
+        """Add one mark to each of `rows`. Their order is their id unless it is given."""
+        if not len(rows):
+            return
+        marks = np.empty(len(rows), MARK)
+        marks["at"], marks["order"], marks["id"], marks["value"] = at, ids if order is None else order, ids, values
+        sequence = np.lexsort((marks["order"], marks["at"], rows))
+        distinct, starts = _runs(rows.take(sequence).astype(np.int64))
+        self.reserve(distinct, self.sizes(distinct) + (starts[1:] - starts[:-1]))
+        _merge(self.rows, distinct, starts, marks.take(sequence))
+
+
+@kernel
+def place(marks: Array, at: float, order: int) -> int:
+    """How many of a row's marks come before that time and order."""
+    low, high = 0, len(marks)
+    while low < high:
+        middle = (low + high) >> 1
+        if marks[middle].at < at or (marks[middle].at == at and marks[middle].order < order):
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@kernel
+def newest(marks: Array, count: int) -> Array:
+    return marks[max(0, len(marks) - count) :]
+
+
+@kernel
+def _runs(values: Array) -> tuple[Array, Array]:
+    """The distinct values of a sorted array, and where each starts, followed by the end."""
+    distinct, starts = np.empty(len(values), np.int64), np.empty(len(values) + 1, np.int64)
+    n = 0
+    for i, value in enumerate(values):
+        if i == 0 or value != values[i - 1]:
+            distinct[n], starts[n] = value, i
+            n += 1
+    starts[n] = len(values)
+    return distinct[:n], starts[: n + 1]
+
+
+@kernel
+def _merge(timelines: Rows, rows: Array, starts: Array, marks: Array) -> None:
+    """Merge each row's new marks in from its end, then close up the sums that vanished."""
+    spans, pool = timelines
+    for r, index in enumerate(rows):
+        span, new = spans[index], marks[starts[r] : starts[r + 1]]
+        line = pool[span.start : span.start + span.size + len(new)]
+        old = span.size
+        for n in range(len(new) - 1, -1, -1):
+            while old and (line[old - 1].at, line[old - 1].order) > (new[n].at, new[n].order):
+                line[old + n] = line[old - 1]
+                old -= 1
+            line[old + n] = new[n]
+        kept = read = max(0, old - 1)
+        while read < len(line):
+            first, total = read, 0.0
+            while read < len(line) and line[read].at == line[first].at and line[read].order == line[first].order:
+                total += line[read].value
+                read += 1
+            if total > 0:
+                line[kept] = line[first]
+                line[kept].value = total
+                kept += 1
+        span.size = kept

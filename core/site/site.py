@@ -1,0 +1,182 @@
+"""Applying changes to what is known of a site."""
+
+import time
+from collections.abc import Iterable, Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from core.arrays.state import State, Table
+from core.arrays.timelines import Timelines
+from core.changes import Block, Deletion, Entry, Erasure, Event, Merge, Post
+from core.jit import Array
+from core.site.counts import Counts
+from core.site.items import DELETED, HIDDEN, MENTIONED, POSTED, Items
+from core.site.names import NONE, Names
+from core.site.tags import Tags
+from core.site.ties import KINDS, POST, VOID, Summary, Ties
+from core.site.words import Words
+
+_EVENTS_AT_ONCE, _POSTS_AT_ONCE = 50_000, 2_000
+_NOTHING = np.zeros(0, np.int64)
+
+HORIZON = 30 * 86400
+"""A time further ahead of the clock than this is a mistake. It counts as long ago, lest it stay the newest for good."""
+
+
+class Users(Table):
+    COLUMNS: ClassVar = {"changed": np.int64}
+    changed: Array  # the log position of their last event
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.ids = Names()
+        self.grow(1)
+
+
+class Site(State):
+    """Facts are stored first; `settle` then brings the counts in line with them."""
+
+    def __init__(self) -> None:
+        self.items = Items()
+        self.users = Users()
+        self.tags = Tags()
+        self.words = Words()
+        self.ties = Ties()
+        self.counts = Counts()
+        self.catalogue = Timelines()  # one row: the visible items, by birth
+        self.changed = 0  # the log position of the last change to what can be served
+        self._touched: set[int] = set()
+
+    @property
+    def touched(self) -> set[int]:
+        """Items whose words, tags or taggers changed. The topic model takes them out as it catches up."""
+        return self._touched
+
+    def apply(self, entries: Iterable[Entry]) -> None:
+        posts: dict[str, Post] = {}
+        events: list[Event] = []
+        position = 0
+        for position, change in entries:
+            if isinstance(change, Event):
+                events.append(change)
+            elif isinstance(change, Post):
+                posts[change.id] = change
+            else:
+                self._write(posts, events, position)
+                self._rule(change)
+                self.changed = position
+            if len(events) >= _EVENTS_AT_ONCE or len(posts) >= _POSTS_AT_ONCE:
+                self._write(posts, events, position)
+        self._write(posts, events, position)
+
+    def settle(self, ties: Array, items: Array = _NOTHING) -> bool:
+        """Recount ties and items whose facts changed. Returns whether any item came into view or left it."""
+        ties = np.unique(ties)
+        summary = self.ties.summarise(ties, self.tags)
+        owners = self.ties.item[ties]
+        np.add.at(self.items.taggers, owners, summary.ever_tagged.astype(np.int32) - self.ties.ever_tagged[ties])
+        self.ties.ever_tagged[ties] = summary.ever_tagged
+        items = np.concatenate((items, owners))
+        flipped = np.unique(items[self.items.due(items) != self.items.visible[items]])
+        if len(flipped):
+            leaving = self.items.visible[flipped]
+            self._date_bookmarks(flipped[~leaving], owners[summary.ever_tagged], summary.at[summary.ever_tagged])
+            self._list(flipped[leaving], -1)
+            self._list(flipped[~leaving], 1)
+            everything = np.union1d(ties, self.ties.of_item.members(flipped))
+            if len(everything) > len(ties):
+                ties, summary = everything, self.ties.summarise(everything, self.tags)
+        retagged = self.counts.replace(ties, self._as_counted(ties, summary), self.ties, self.tags)
+        self._touched.update(retagged.tolist())
+        return bool(len(flipped) or len(retagged))
+
+    def pack(self) -> None:
+        """Drop the waste of a bulk load, before a snapshot."""
+        counts = self.counts
+        for rows in (counts.history, counts.audience, counts.taggings, counts.item_tags, counts.user_tags):
+            rows.pack(slack=0.125)
+        self.words.postings.pack(slack=0.125)
+
+    def _write(self, posts: dict[str, Post], events: list[Event], position: int) -> None:
+        """Apply and empty a run of posts and events, among which order is of no account."""
+        if not posts and not events:
+            return
+        own = [Event(post.author, "tag", post.id, post.tags, post.at) for post in posts.values()]  # type: ignore[arg-type]
+        authors, kinds, ids, tags, times = zip(*own, *events, strict=True)
+        users, items = self.users.ids.add(authors), self.items.ids.add(ids)
+        self.users.grow(len(self.users.ids))
+        self.items.grow(len(self.items.ids))
+        self.users.changed[users] = position
+        codes = [POST] * len(own) + [KINDS[kind] for kind in kinds[len(own) :]]
+        spellings = self.tags.add([tag for some in tags for tag in some])
+        numbers = self.ties.record(users, items, codes, times, [len(some) for some in tags], spellings)
+        ties, posted = self.ties.events.tie[numbers], items[: len(own)]
+        if posts:
+            ties = np.concatenate((ties, self._replace(posted, list(posts.values()), numbers[: len(own)])))
+        if self.settle(ties, posted) or posts:
+            self.changed = position
+        posts.clear()
+        events.clear()
+
+    def _replace(self, items: Array, posts: Sequence[Post], own_events: Array) -> Array:
+        """Put posts in place of what the items were. Returns the ties that must be recounted for it."""
+        table, events = self.items, self.ties.events
+        shown = items[table.visible[items]]
+        self._list(shown, -1)
+        self.words.store(items, table.describe(items, posts))
+        former = table.own_event[items]
+        events.kind[former] = VOID
+        table.own_event[items] = own_events
+        table.state[items] = [HIDDEN if post.hidden else POSTED for post in posts]
+        table.born[items] = _credible(events.at[own_events])
+        self._list(shown, 1)
+        return events.tie[former[former != 0]]
+
+    def _rule(self, change: Deletion | Erasure | Merge | Block) -> None:
+        match change:
+            case Deletion(item_key):
+                item = self.items.ids.forget(item_key)
+                self.items.grow(len(self.items.ids))
+                self._replace(item, [Post("")], np.zeros(1, np.int64))
+                self.items.state[item] = DELETED
+                self._void(self.ties.of_item.members(item), item)
+            case Erasure(user_key):
+                user = self.users.ids.forget(user_key)
+                self.users.grow(len(self.users.ids))
+                self._void(self.ties.of_user.members(user))
+            case Merge(tags, into):
+                _, taggings = self.counts.taggings.gather(self.tags.merge(tags, into))
+                self.settle(np.concatenate((taggings["order"], self.ties.of_item.members(np.array([NONE])))))
+            case Block(tags, blocked):
+                self.tags.block(tags, blocked)
+
+    def _void(self, ties: Array, items: Array = _NOTHING) -> None:
+        self.ties.void(ties)
+        self.settle(ties, items)
+
+    def _list(self, items: Array, sign: int) -> None:
+        """Bring items into view, or with a `sign` of -1 take them out of it."""
+        if len(items):
+            born = self.items.born[items]
+            self.items.visible[items] = sign > 0
+            self.catalogue.add(np.zeros_like(items), items, np.full(len(items), sign), born)
+            self.words.count(items, born, sign)
+            self._touched.update(items.tolist())
+
+    def _date_bookmarks(self, arriving: Array, tagged: Array, times: Array) -> None:
+        """An item that was never posted is born with the first of the taggings that publish it."""
+        if len(bookmarks := arriving[self.items.state[arriving] == MENTIONED]):
+            first = np.isin(tagged, bookmarks)
+            self.items.born[tagged[first]] = np.inf
+            np.minimum.at(self.items.born, tagged[first], _credible(times[first]))
+
+    def _as_counted(self, ties: Array, summary: Summary) -> Summary:
+        items = self.ties.item[ties]
+        shown = self.items.visible[items] | (items == NONE)
+        kind, at, ever_tagged, counts, taggings = summary
+        return Summary(kind * shown, _credible(at), ever_tagged, counts * shown, taggings[np.repeat(shown, counts)])
+
+
+def _credible(times: Array) -> Array:
+    return np.where(times > time.time() + HORIZON, 0.0, times)

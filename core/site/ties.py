@@ -1,0 +1,190 @@
+"""Events, and the ties that they make between users and items.
+
+A tie sums up all that one user did with one item, whatever order the events came in. Counts are made of ties, so an
+event that is repeated, late or taken back needs no case of its own. A search is a tie to no item.
+"""
+
+from collections.abc import Sequence
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from core.arrays.chains import Chains
+from core.arrays.index import Index, Lookup, find
+from core.arrays.ragged import Ragged
+from core.arrays.state import Table
+from core.jit import Array, kernel
+from core.site.names import NONE
+from core.site.tags import Tags
+
+# Kinds of event. A tie is of its highest kind, unless a dismissal is the user's last word.
+VOID, UNTAG, VIEW, DISMISS, SEARCH, LIKE, TAG, POST = range(8)
+KINDS = {"untag": UNTAG, "view": VIEW, "dismiss": DISMISS, "search": SEARCH, "like": LIKE, "tag": TAG}
+
+FAINT = 1 / 1024
+STRENGTH = np.array([0, FAINT, 0.25, FAINT, 1, 1, 1, 1], np.float32)
+"""How much interest each kind shows. Powers of two, so that sums of them can be taken back exactly."""
+
+TAGGING = np.dtype([("tag", np.int32), ("spelling", np.int32)])
+
+
+class Summary(NamedTuple):
+    """What the events of some ties come to."""
+
+    kind: Array
+    at: Array
+    ever_tagged: Array
+    tag_counts: Array
+    taggings: Array
+
+
+class Events(Table):
+    COLUMNS: ClassVar = {"kind": np.int8, "at": np.float64, "tie": np.int32}
+    kind: Array
+    at: Array
+    tie: Array
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.spellings = Ragged(np.int32)
+        self.of_tie = Chains()
+
+
+class Ties(Table):
+    COLUMNS: ClassVar = {
+        "user": np.int32,
+        "item": np.int32,
+        "ever_tagged": np.bool_,
+        "withheld": np.bool_,
+        "kind": np.int8,
+        "at": np.float64,
+    }
+    user: Array
+    item: Array
+    ever_tagged: Array
+    withheld: Array  # set aside while a model is tested
+    kind: Array  # this, `at` and `taggings` are as last counted: a tie to an item that is not visible is VOID
+    at: Array
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.taggings = Ragged(TAGGING)
+        self.events = Events()
+        self.index = Index()
+        self.of_user = Chains()
+        self.of_item = Chains()
+        nothing = np.zeros(1, np.int64)
+        self.record(nothing, nothing, [VOID], [0.0], [0], nothing[:0])  # event 0, the own event of what is not a post
+
+    def record(
+        self,
+        users: Array,
+        items: Array,
+        kinds: Sequence[int],
+        times: Sequence[float],
+        tag_counts: Sequence[int],
+        spellings: Array,
+    ) -> Array:
+        """Store events, and return their numbers."""
+        events, known = self.events, self.size
+        numbers = np.arange(events.size, events.size + len(users))
+        ties = self.index.add(_tie_keys(users, items, numbers))
+        self.grow(self.index.size)
+        self.user[ties], self.item[ties] = users, items
+        self.of_user.join(self.user[known : self.size])
+        self.of_item.join(self.item[known : self.size])
+        events.grow(events.size + len(users))
+        events.kind[numbers], events.at[numbers], events.tie[numbers] = kinds, times, ties
+        events.spellings.put(numbers, np.array(tag_counts), spellings)
+        events.of_tie.join(ties)
+        return numbers
+
+    def void(self, ties: Array) -> None:
+        self.events.kind[self.events.of_tie.members(ties)] = VOID
+
+    def summarise(self, ties: Array, tags: Tags) -> Summary:
+        events = self.events
+        found = events.of_tie.members(ties)
+        owners = np.searchsorted(ties, events.tie[found])
+        sequence = np.lexsort((found, events.at[found], owners))
+        found, owners = found[sequence], owners[sequence]
+        kinds = np.where(self.withheld[ties[owners]], VOID, events.kind[found])
+        counts, spellings = events.spellings.gather(found)
+        given = np.empty(len(spellings), TAGGING)
+        given["tag"], given["spelling"] = tags.into[tags.spellings.tag[spellings]], spellings
+        return Summary(*_summarise(len(ties), owners, kinds, events.at[found], counts, given))
+
+
+@kernel
+def tie_between(ties: Lookup, user: int, item: int) -> int:
+    """The tie's number, or -1."""
+    return find(ties, _tie_key(user, item), -1)
+
+
+@kernel
+def _tie_key(user: int, item: int) -> int:
+    """A one-to-one mix of the two numbers."""
+    mixed = np.uint64(user << 32 | item) * np.uint64(0x9E3779B97F4A7C15)
+    return np.int64(mixed ^ mixed >> np.uint64(32))
+
+
+@kernel
+def _tie_keys(users: Array, items: Array, events: Array) -> Array:
+    keys = np.empty(len(users), np.int64)
+    for i in range(len(users)):
+        keys[i] = _tie_key(-1, events[i]) if items[i] == NONE else _tie_key(users[i], items[i])
+    return keys
+
+
+@kernel
+def _summarise(
+    size: int, owners: Array, kinds: Array, times: Array, counts: Array, given: Array
+) -> tuple[Array, Array, Array, Array, Array]:
+    """Play each tie's events, which are in time order, one tie after another."""
+    kind, at = np.zeros(size, np.int8), np.zeros(size, np.float64)
+    ever_tagged, tag_counts = np.zeros(size, np.bool_), np.zeros(size, np.int64)
+    live, own = np.empty(len(given), given.dtype), np.zeros(len(given), np.bool_)
+    latest = np.empty(POST + 1, np.int64)  # the tie's last event of each kind
+    read = first = end = 0  # the tie's live tags are live[first:end]
+    for event, tie in enumerate(owners):
+        if event == 0 or owners[event - 1] != tie:
+            first = end
+            latest[:] = -1
+        this, named = kinds[event], given[read : read + counts[event]]
+        read += len(named)
+        latest[this] = event
+        if this == UNTAG:
+            end = _take_back(live, own, first, end, named)
+            if end == first:
+                latest[TAG] = -1
+        elif this >= TAG or this == SEARCH:
+            ever_tagged[tie] |= this == TAG
+            for tagging in named:
+                spot = first
+                while spot < end and live[spot].tag != tagging.tag:
+                    spot += 1
+                if spot == end:
+                    live[spot], own[spot] = tagging, False
+                    end += 1
+                own[spot] |= this == POST
+        highest = POST
+        while highest > VOID and latest[highest] < 0:
+            highest -= 1
+        if highest != POST and latest[DISMISS] > max(latest[LIKE], latest[TAG]):
+            highest = DISMISS
+        kind[tie], at[tie], tag_counts[tie] = highest, times[max(0, latest[highest])], end - first
+    return kind, at, ever_tagged, tag_counts, live[:end]
+
+
+@kernel
+def _take_back(live: Array, own: Array, first: int, end: int, named: Array) -> int:
+    """Drop the named tags, or all if none is named, but not a post's own. Returns the new end."""
+    kept = first
+    for spot in range(first, end):
+        meant = len(named) == 0
+        for tagging in named:
+            meant |= tagging.tag == live[spot].tag
+        if own[spot] or not meant:
+            live[kept], own[kept] = live[spot], own[spot]
+            kept += 1
+    return kept

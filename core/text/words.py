@@ -1,0 +1,134 @@
+"""Prose to tokens, in any script and with no language setting.
+
+A token is one integer: the hash of a word's stem, the stem's length, and a few flags. The hash is polynomial, so a
+phrase's key follows from its tokens and ignores where they were cut: `start-up`, `Startups` and `start up` have
+one key, as do two segmentations of a Chinese name.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache, reduce
+from struct import pack
+from typing import NamedTuple
+from unicodedata import normalize
+
+import numpy as np
+import regex
+import Stemmer
+
+from core.jit import Array, kernel
+from core.text.stopwords import STOPWORDS
+
+LENGTH = 63  # the bits that hold the stem's length, which is cut to fit
+PAUSE = 1 << 6  # punctuation: no phrase crosses it
+STOP = 1 << 7  # a stop word
+CAPITAL = 1 << 8  # written with a capital
+NUMBER = 1 << 9
+FRAGMENT = 1 << 10  # two letters of a script that has no spaces, and no dictionary here
+HAN = 1 << 11
+HASH_SHIFT = 12
+
+_BASE = 0x5DEECE66D1F35
+_HASHES = (1 << 51) - 1
+_POWERS = np.array([pow(_BASE, length, _HASHES + 1) for length in range(LENGTH + 1)])
+
+_UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}ー{_UNSPACED}]]"
+_PIECE = regex.compile(
+    rf"""(?P<han>\p{{Han}}+) | (?P<unspaced>[{_UNSPACED}]+)
+    | (?P<word> \.(?i:net)\b | \d+(?:\.\d+)+ | {_LETTER}+(?:'\p{{Latin}}{{1,2}}\b|(?:\+\+|\#)(?!\w))?
+              | [\p{{Katakana}}ー]+ | \p{{Hiragana}}+ )
+    | (?P<glue>(?<=\w)[-._/&](?=\w))
+    | (?P<pause>[^\w*`]) """,
+    regex.VERBOSE | regex.V1,
+)
+_GRAPHEME = regex.compile(r"\X")
+_PARTICLE = regex.compile(r"\p{Hiragana}{1,3}")
+_ENGLISH, _RUSSIAN = Stemmer.Stemmer("english", 0), Stemmer.Stemmer("russian", 0)
+
+
+class _Run(NamedTuple):
+    """What lies between two spaces: its tokens, packed, and for each the glue before it and the word as written."""
+
+    tokens: bytes
+    words: tuple[tuple[str, str], ...]
+
+
+class Text:
+    """A title and a body, as one sequence of tokens."""
+
+    def __init__(self, title: str, body: str = "") -> None:
+        head = [*map(_RUNS.__getitem__, title.split()), _RUNS["|"]]
+        self._runs = [*head, *map(_RUNS.__getitem__, body.split())]
+        self.title_size = sum(len(run.words) for run in head)
+        self.tokens: Array = np.frombuffer(bytearray().join([run.tokens for run in self._runs]), np.int64)
+
+    @property
+    def key(self) -> int:
+        """The key of the whole text as one phrase; 0 if it has no words."""
+        return reduce(extend, self.tokens.tolist(), 0)
+
+    def quote(self, start: int, stop: int) -> str:
+        """Those tokens as they were written."""
+        (_, first), *rest = self._words[start:stop]
+        return first + "".join(glue + word for glue, word in rest)
+
+    @cached_property
+    def _words(self) -> Sequence[tuple[str, str]]:
+        return [word for run in self._runs for word in run.words]
+
+
+@kernel
+def extend(key: int, token: int) -> int:
+    """The key of a phrase with one more token. The empty phrase has the key 0, and a pause adds nothing."""
+    return (key * _POWERS[token & LENGTH] + (token >> HASH_SHIFT)) & _HASHES
+
+
+class _Runs(dict[str, _Run]):
+    """Remembers short runs, so that most of a text costs one look-up a word."""
+
+    def __missing__(self, text: str) -> _Run:
+        pieces = list(_pieces(normalize("NFKC", text).replace("’", "'")))
+        run = _Run(pack(f"{len(pieces)}q", *[piece[0] for piece in pieces]), tuple([piece[1] for piece in pieces]))
+        if len(text) < 24:
+            if len(self) > 100_000:
+                self.clear()
+            self[text] = run
+        return run
+
+
+_RUNS = _Runs()
+
+
+def _pieces(run: str) -> Iterator[tuple[int, tuple[str, str]]]:
+    glue = " "
+    for match in _PIECE.finditer(run):
+        piece, kind = match[0], match.lastgroup
+        if kind == "glue":
+            glue = piece
+            continue
+        if kind == "han":
+            import rjieba  # its dictionary takes a moment to load, which a site without Chinese is spared
+
+            words, flags = rjieba.cut(piece), HAN
+        elif kind == "unspaced":
+            letters = _GRAPHEME.findall(piece)
+            words, flags = [a + b for a, b in zip(letters, letters[1:] or [""], strict=False)], FRAGMENT
+        else:
+            words, flags = [piece], 0
+        for word in words:
+            yield PAUSE if kind == "pause" else _token(word) | flags, (glue, word)
+            glue = ""
+
+
+@lru_cache(50_000)
+def _token(word: str) -> int:
+    lower = word.casefold().removesuffix("'s")
+    acronym = len(word) > 1 and word.isupper() and len(word) < 4  # IT and US are not "it" and "us"
+    flags = STOP if (lower in STOPWORDS and not acronym) or _PARTICLE.fullmatch(word) else 0
+    flags |= CAPITAL if word != word.lower() else 0
+    flags |= NUMBER if word.replace(".", "").isdigit() else 0
+    stem = (_ENGLISH if lower.isascii() else _RUSSIAN).stemWord(lower[:LENGTH])
+    code = 0
+    for letter in stem:
+        code = (code * _BASE + ord(letter)) & _HASHES
+    return code << HASH_SHIFT | flags | len(stem)
