@@ -1,0 +1,118 @@
+"""The `tagloom` command's arguments. The work is imported only once it is asked for, so that `--help` is quick."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from app.importers.options import DateStyle, Options, PlainKind
+from core.queries import TagMethod, TagQuery
+
+cli = typer.Typer(
+    help="Self-hosted tag suggestions and recommendations. Settings come from TAGLOOM_* environment variables.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+AsJson = Annotated[bool, Option("--json", help="Print JSON in place of a table.")]
+Dates = Annotated[DateStyle | None, Option(help="How to read dates such as 01/02/2024, or 45000.")]
+
+
+@cli.command()
+def serve(
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="The port to listen on.")] = 8000,
+    workers: Annotated[int, Option(min=1, help="How many processes answer requests.")] = 1,
+    demo: Annotated[bool, Option("--demo", help="Serve a made-up sample site, from a data folder of its own.")] = False,
+) -> None:
+    """Serve the API and the console."""
+    from app.cli import serving
+
+    serving.serve(host, port, workers, demo)
+
+
+@cli.command("import")
+def import_(
+    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Files or folders.")],
+    column: Annotated[
+        list[str] | None, Option(metavar="FIELD=NAME", help="Read a field from another column. May be repeated.")
+    ] = None,
+    dates: Dates = None,
+    kind: Annotated[PlainKind, Option(help="The kind of events that have no kind, tags or rating.")] = "view",
+    categories: Annotated[bool, Option("--categories", help="Count categories as tags.")] = False,
+    train: Annotated[bool, Option(help="Train afterwards, if anything changed.")] = True,
+) -> None:
+    """Import posts and events, and train on them.
+
+    Reads Markdown folders, WordPress and Ghost exports, RSS, Atom, JSON Lines and CSV. Running it again changes
+    nothing. Bad records are named and the rest are stored; the exit status is then 1.
+    """
+    from app.cli import transfer
+
+    transfer.import_files(paths, Options(transfer.parse_columns(column or []), dates, kind, categories), train)
+
+
+@cli.command()
+def export(
+    output: Annotated[Path | None, Option("--output", "-o", help="A file to write, and not standard output.")] = None,
+) -> None:
+    """Write the whole site as JSON Lines that `import` reads."""
+    from app.cli import transfer
+
+    transfer.export_site(output)
+
+
+@cli.command()
+def train(
+    force: Annotated[bool, Option("--force", help="Serve the new model even if it scores worse.")] = False,
+    topics: Annotated[str | None, Option(metavar="N|auto", help="How many topics to learn.")] = None,
+) -> None:
+    """Train a new model. A running service picks it up."""
+    from app.cli import learning
+
+    learning.train(force, _topics(topics))
+
+
+@cli.command()
+def suggest(
+    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Drafts, or folders of them.")],
+    n: Annotated[int, Option("-n", min=1, max=200, help="How many tags for each draft.")] = 5,
+    user: Annotated[str | None, Option(help="The author, in place of the one that a draft names.")] = None,
+    min_score: Annotated[float, Option(min=0, max=1, help="Leave out tags that are less likely than this.")] = 0.0,
+    method: Annotated[TagMethod, Option(help="How tags are ranked.")] = "blend",
+    dates: Dates = None,
+    as_json: AsJson = False,
+) -> None:
+    """Suggest tags for drafts. Nothing is stored."""
+    from app.cli import suggesting
+
+    query = TagQuery(user=user, n=n, min_score=min_score, method=method, explain=True)
+    suggesting.suggest(paths, Options(dates=dates), query, as_json)
+
+
+@cli.command()
+def evaluate(as_json: AsJson = False) -> None:
+    """Score each method on the site's own history.
+
+    The latest activity is held out and predicted from what came before. Nothing is stored.
+    """
+    from app.cli import learning
+
+    learning.evaluate(as_json)
+
+
+def _topics(value: str | None) -> int | Literal["auto"] | None:
+    if value is None:
+        return None
+    if value == "auto":
+        return "auto"
+    if not value.isdecimal() or int(value) < 1:
+        raise typer.BadParameter("it must be a whole number above 0, or auto", param_hint="--topics")
+    return int(value)
+
+
+def main() -> None:
+    cli(prog_name="tagloom")

@@ -1,0 +1,74 @@
+"""`tagloom import` and `tagloom export`."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import typer
+
+from app.cli import site
+from app.cli.terminal import counted, fail, progress_bar, say, tell
+from app.export import export
+from app.importers import sources
+from app.importers.columns import FIELDS
+from app.importers.loading import Summary, load
+from app.importers.options import Options
+from app.store import Store
+
+
+def parse_columns(choices: Sequence[str]) -> dict[str, str]:
+    columns = {}
+    for choice in choices:
+        field, equals, name = choice.partition("=")
+        if not equals or field not in FIELDS:
+            raise typer.BadParameter(
+                f"{choice!r} is not FIELD=NAME with one of the fields {', '.join(FIELDS)}", param_hint="--column"
+            )
+        columns[field] = name
+    return columns
+
+
+def import_files(paths: Sequence[Path], options: Options, train: bool) -> None:
+    with site.opened(create=True) as store:
+        import_into(store, paths, options, train)
+
+
+def import_into(store: Store, paths: Sequence[Path], options: Options, train: bool) -> None:
+    with progress_bar("Importing") as progress:
+        summary = load(store, sources.find(paths), options, tell, progress)
+    _show(summary)
+    if train and summary.read and (summary.changed or not store.models.all()):
+        from app.cli.learning import retrain
+
+        retrain(store.settings, force=True)  # the old model knows nothing of this data, so it is no yardstick
+    if summary.problems:
+        fail(f"{counted(summary.problems, 'problem')}, named above, kept data from being imported.")
+    if not summary.read:
+        fail("no items or events were found.")
+
+
+def _show(summary: Summary) -> None:
+    for label, count in ("Items", summary.items), ("Events", summary.events), ("Rules and deletions", summary.rules):
+        if count.read:
+            hidden = f" ({summary.hidden:,} hidden)" if count is summary.items and summary.hidden else ""
+            say(f"{label}: {count.read:,} read{hidden}, {count.changed:,} new or changed")
+    for note, times in summary.notes.items():
+        say(f"  {times:,} × {note}" if times > 1 else f"  {note}")
+    if summary.read and not summary.changed:
+        say("Nothing has changed.")
+
+
+def export_site(output: Path | None) -> None:
+    with site.opened() as store:
+        if output is None:
+            counts = export(store, sys.stdout.buffer)
+        elif not output.parent.is_dir() or (output.exists() and not output.is_file()):
+            fail(f"{output} is not a regular file in a folder that exists.")
+        else:
+            with TemporaryDirectory(dir=output.parent) as folder:  # a failure must not ruin an earlier export
+                draft = Path(folder, output.name)
+                with draft.open("wb") as file:
+                    counts = export(store, file)
+                draft.replace(output)
+    tell(f"Exported {', '.join(counted(number, kind) for kind, number in sorted(counts.items())) or 'nothing'}.")

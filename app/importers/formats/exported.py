@@ -1,0 +1,52 @@
+"""The lines that `tagloom export` writes. They are read as strictly as the API reads, so nothing is respelt."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, StrictBool
+
+from app.export import MARK
+from app.importers.records import Events, Item, Place, Problem, Record, cause_of
+from app.schemas import EventIn, Id, Input, ItemIn, Tag, Time
+from core.changes import Block, Deletion, Event, Merge
+
+
+class _Item(ItemIn):
+    id: Id
+
+
+class _Event(EventIn):
+    at: Time
+
+
+class _Merge(Input):
+    tags: list[Tag]
+    into: Tag
+
+
+class _Block(Input):
+    tags: list[Tag]
+    blocked: StrictBool = True
+
+
+class _Deletion(Input):
+    key: Annotated[int, Field(ge=-(2**63), lt=2**63)]
+
+
+def read(fields: dict[str, Any], place: Place) -> Record:
+    try:
+        match fields.pop(MARK):
+            case "item":
+                return Item(_Item(**fields), place)
+            case "event":
+                event = _Event(**fields)
+                return Events([Event(event.user, event.kind, event.item, event.tags, event.at)])
+            case "merge":
+                return Merge(**dict(_Merge(**fields)))
+            case "block":
+                return Block(**dict(_Block(**fields)))
+            case "deletion":
+                return Deletion(_Deletion(**fields).key)
+            case other:
+                return Problem(f"{MARK}: {other!r} is not item, event, merge, block or deletion", place)
+    except ValueError as error:
+        return Problem(cause_of(error), place)
