@@ -136,9 +136,11 @@ class ItemPatch(Input):
     body: Body = ""
     author: Id | None = None
     tags: Tags = Field(default_factory=list)
-    created_at: Time | None = Field(None, description="If left out: the stored time, or now for a new item.")
+    created_at: Time | None = Field(default=None, description="If left out: the stored time, or now for a new item.")
     url: Url | None = None
-    hidden: StrictBool | None = Field(None, description="If left out: the stored value, or false for a new item.")
+    hidden: StrictBool | None = Field(
+        default=None, description="If left out: the stored value, or false for a new item."
+    )
 
 
 class ItemIn(ItemPatch):
@@ -176,7 +178,7 @@ class EventIn(Input):
     kind: EventKind
     item: Id | None = None
     tags: Tags = Field(default_factory=list)
-    at: Time | None = Field(None, description="Now if left out. Give it, and a retry is stored only once.")
+    at: Time | None = Field(default=None, description="Now if left out. Give it, and a retry is stored only once.")
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:

@@ -15,19 +15,26 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, hide_input_in_errors=True)
 
     data_dir: Path = Path("tagloom-data")
-    database_url: str | None = Field(None, repr=False, description="SQLite in the data folder if left out.")
-    redis_url: str | None = Field(None, repr=False, pattern="^(redis|rediss|unix)://")
+    database_url: str | None = Field(default=None, repr=False, description="SQLite in the data folder if left out.")
+    redis_url: str | None = Field(default=None, repr=False, pattern="^(redis|rediss|unix)://")
     api_key: SecretStr | None = None
     admin_key: SecretStr | None = None
     auto_retrain: bool = True
     dask_scheduler: str | None = None
-    cors_origins: Annotated[list[str], NoDecode] = Field([], description="Separated by commas.")
+    cors_origins: Annotated[list[str], NoDecode] = Field(default=[], description="Separated by commas.")
     access_log: bool = True
-    keep_models: int = Field(3, ge=1, description="How many versions can be rolled back to, the serving one included.")
-    erasure_delay: float = Field(
-        12 * HOUR, ge=0, le=20 * HOUR, description="Seconds for which erasures gather before a retrain forgets them."
+    keep_models: int = Field(
+        default=3, ge=1, description="How many versions can be rolled back to, the serving one included."
     )
-    job_lease: float = Field(15, ge=1, description="Seconds of silence after which a training job counts as lost.")
+    erasure_delay: float = Field(
+        default=12 * HOUR,
+        ge=0,
+        le=20 * HOUR,
+        description="Seconds for which erasures gather before a retrain forgets them.",
+    )
+    job_lease: float = Field(
+        default=15, ge=1, description="Seconds of silence after which a training job counts as lost."
+    )
 
     @field_validator("cors_origins", mode="before")
     @classmethod

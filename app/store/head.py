@@ -11,6 +11,9 @@ class Head(NamedTuple):
     staged: int | None
 
 
+POLL_SECONDS = 0.2
+"""How often an idle worker looks at the head."""
+
 HEAD_QUERY = "SELECT position, model, staged FROM site"
 
 

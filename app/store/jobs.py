@@ -41,6 +41,7 @@ class Situation(NamedTuple):
 
     now: float
     latest: Job | None
+    model: int
     activity: int
     trained_activity: int
     """The activity that the last job to run its course had seen."""
@@ -68,10 +69,12 @@ class Jobs:
         trained = select(func.max(jobs.c.activity)).where(jobs.c.state.in_(["succeeded", "rejected"]))
         erased = select(func.min(log.c.at)).where(log.c.position > oldest_position, log.c.rule.is_(None))
         with self._database.read() as connection:
+            model, activity = connection.execute(select(site.c.model, site.c.activity)).one()
             return Situation(
                 self._database.now(connection),
                 _first(connection, _NEWEST_FIRST.limit(1)),
-                connection.execute(select(site.c.activity)).scalar_one(),
+                model,
+                activity,
                 connection.scalar(trained) or 0,
                 connection.scalar(erased),
             )

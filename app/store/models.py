@@ -4,13 +4,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, delete, exists, func, select, update
+from sqlalchemy import Connection, delete, exists, func, select, tuple_, update
 
 from app.store.database import Database, StoreError
 from app.store.tables import chunks, jobs, log, models, site
 from app.store.view import is_rule, still_deleted
 
-_CHUNKS_PER_TRANSACTION = 32
+CHUNKS_PER_TRANSACTION = 32
+"""Few enough that other writers are not kept waiting."""
+
+_WANTED = select(models.c.version).union(select(jobs.c.id).where(jobs.c.state == "running"))
 
 
 class Model(NamedTuple):
@@ -48,7 +51,6 @@ class Models:
         return Model(*row) if row else None
 
     def add_chunks(self, version: int, pieces: Sequence[Chunk]) -> None:
-        """Store a few at a time: other writers wait meanwhile."""
         with self._database.write() as connection:
             connection.execute(chunks.insert(), [{"version": version, **chunk._asdict()} for chunk in pieces])
 
@@ -84,20 +86,20 @@ class Models:
         with self._database.write() as connection:
             return activate(connection, version)
 
-    def sweep(self) -> None:
-        """Delete the chunks of versions that are neither kept nor being trained."""
-        wanted = select(models.c.version).union(select(jobs.c.id).where(jobs.c.state == "running"))
+    def wanted(self) -> set[int]:
+        """The versions that are kept or being trained."""
         with self._database.read() as connection:
-            strays = connection.execute(select(chunks.c.version, chunks.c.start).where(chunks.c.version.not_in(wanted)))
-            places = sorted(map(tuple, strays))
-        for version, start in [*places[_CHUNKS_PER_TRANSACTION::_CHUNKS_PER_TRANSACTION], *_last_of_each(places)]:
+            return set(connection.scalars(_WANTED))
+
+    def sweep(self) -> None:
+        """Delete the chunks of all other versions, a few at a time."""
+        place = chunks.c.version, chunks.c.start
+        strays = select(*place).where(chunks.c.version.not_in(_WANTED)).limit(CHUNKS_PER_TRANSACTION)
+        while True:
             with self._database.write() as connection:
-                connection.execute(delete(chunks).where(chunks.c.version == version, chunks.c.start <= start))
+                if not connection.execute(delete(chunks).where(tuple_(*place).in_(strays))).rowcount:
+                    break
         self._database.scrub()
-
-
-def _last_of_each(places: list[Any]) -> list[tuple[int, int]]:
-    return list(dict(places).items())
 
 
 def stage(connection: Connection, version: int) -> None:

@@ -37,7 +37,7 @@ Place = tuple[bytes, int]
 
 class Item(NamedTuple):
     post: Post
-    posted: bool
+    posted: bool = True
     """False for a bookmark, which has only an id and the time of its first tag."""
 
 
@@ -100,8 +100,8 @@ class View:
         return Profile(
             [_item(row, row.body) for row in run(posts.order_by(items.c.created_at.desc(), items.c.key).limit(n))],
             [
-                (Event(user, kind, item, unpack(tags), at), title)
-                for _, kind, item, tags, at, title in run(
+                (Event(user, row.kind, row.item_id, unpack(row.tags), row.at), row.title)
+                for row in run(
                     history.order_by(events.c.at.desc(), events.c.position.desc(), events.c.ordinal.desc()).limit(n)
                 )
             ],
@@ -109,7 +109,7 @@ class View:
 
     def _page(
         self, table: Table, columns: Sequence[Any], prefix: str, n: int, after: Place | None
-    ) -> tuple[Sequence[Row[Any]], Place | None]:
+    ) -> tuple[Sequence[Row[*tuple[Any, ...]]], Place | None]:
         query = select(*columns, table.c.label, table.c.key).order_by(table.c.label, table.c.key).limit(n + 1)
         if prefix:
             start = label(prefix)
@@ -121,12 +121,12 @@ class View:
         return rows[:n], (rows[n - 1].label, rows[n - 1].key) if len(rows) > n else None
 
 
-def _item(row: Row[Any], body: str = "") -> Item:
+def _item(row: Row[*tuple[Any, ...]], body: str = "") -> Item:
     id, title, author, tags, created_at, url, hidden, position, *_ = row
     return Item(Post(id, title, body, author, unpack(tags), created_at, url, hidden), posted=position is not None)
 
 
-def _logged(row: Row[Any]) -> Change:
+def _logged(row: Row[*tuple[Any, ...]]) -> Change:
     match row.kind:
         case "deletion":
             return Deletion(row.key)

@@ -1,0 +1,50 @@
+"""Puts the routes, the pages and the middleware together."""
+
+from importlib.metadata import version
+
+from fastapi_offline import FastAPIOffline
+from starlette.middleware.cors import CORSMiddleware
+from starlette.types import ASGIApp
+
+from app.api import problems
+from app.api.middleware import Observe, RequireKey
+from app.api.routes import admin, health, items, pages, recommendations, tags, users
+from app.keys import find_key
+from app.serving.worker import Worker
+from app.settings import Settings
+
+_DESCRIPTION = """
+Tag suggestions and recommendations for blogs, forums and bookmark sites.
+
+Send a key as `Authorization: Bearer KEY`. The routes under `/v1/admin` need the admin key, which also opens the rest.
+Errors are RFC 9457 problem documents.
+"""
+
+
+def create_app(settings: Settings) -> ASGIApp:
+    worker = Worker(settings)
+    modules = recommendations, tags, items, users, admin, health, pages  # tried in this order, so the busiest first
+    api = FastAPIOffline(
+        title="Tagloom",
+        version=version("tagloom"),
+        description=_DESCRIPTION,
+        routes=[route for module in modules for route in module.router.routes],
+        exception_handlers=problems.HANDLERS,
+        lifespan=lambda _: worker.running(),
+        redirect_slashes=False,
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},
+        telemetry={"tracing": False, "metrics": False, "logs": False},
+    )
+    api.state.worker = worker
+
+    app: ASGIApp = RequireKey(api, find_key(settings, "api").secret, find_key(settings, "admin").secret)
+    if settings.cors_origins:
+        app = CORSMiddleware(
+            app,
+            allow_origins=settings.cors_origins,
+            allow_methods=["GET", "POST", "PATCH", "DELETE"],
+            allow_headers=["Authorization", "X-Request-ID"],
+            expose_headers=["Retry-After", "X-Request-ID"],
+        )
+    return Observe(app, settings.access_log)

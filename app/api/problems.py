@@ -1,0 +1,96 @@
+"""Errors, as RFC 9457 problem documents."""
+
+from collections.abc import Mapping, Sequence
+from http import HTTPStatus
+from typing import Any
+
+import orjson
+from pydantic import BaseModel, Field, ValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from app.store import DiskFullError, StoreError
+from core.queries import UnknownError
+
+MEDIA_TYPE = "application/problem+json"
+RETRY_AFTER = {"Retry-After": "2"}
+
+_MOST_FAULTS = 20
+_LONGEST_FIELD = 100
+_CAUSES = {
+    "extra_forbidden": "there is no such field",
+    "missing": "this field is required",
+}
+
+
+class Fault(BaseModel):
+    field: str = Field(examples=["events[3].at"])
+    cause: str = Field(examples=["a time must be RFC 3339, such as 2024-05-17T09:30:00Z, or Unix seconds"])
+
+
+class Problem(BaseModel):
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+    errors: list[Fault] = Field(default=[], description="With a 422: each field at fault, up to twenty.")
+
+
+class InvalidError(Exception):
+    """Part of the request is not acceptable."""
+
+    def __init__(self, *faults: tuple[str, str]) -> None:
+        self.faults = faults
+
+    @classmethod
+    def of(cls, error: ValidationError, whole: str) -> "InvalidError":
+        """`whole` names what was validated, for the faults that are not in any one field."""
+        found = error.errors(include_url=False, include_context=False, include_input=False)[:_MOST_FAULTS]
+        return cls(
+            *(
+                (_field(each["loc"]) or whole, _CAUSES.get(each["type"], each["msg"].removeprefix("Value error, ")))
+                for each in found
+            )
+        )
+
+
+def _field(location: Sequence[int | str]) -> str:
+    path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in location)
+    return path.removeprefix(".")[:_LONGEST_FIELD]
+
+
+def problem(status: int, detail: str, headers: Mapping[str, str] | None = None, **more: Any) -> Response:
+    document = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status, "detail": detail, **more}
+    return Response(orjson.dumps(document), status, headers, MEDIA_TYPE)
+
+
+def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    """OpenAPI's entries for the problems that a route may answer with."""
+    content = {MEDIA_TYPE: {"schema": _SCHEMA}}
+    return {status: {"description": HTTPStatus(status).phrase, "content": content} for status in statuses}
+
+
+_SCHEMA = Problem.model_json_schema()
+_SCHEMA["properties"]["errors"]["items"] = _SCHEMA.pop("$defs")["Fault"]
+
+
+async def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, StoreError):
+        request.scope["trouble"] = str(error)  # for the log
+    match error:
+        case InvalidError(faults=faults):
+            detail = "; ".join(f"{field}: {cause}" for field, cause in faults)
+            return problem(422, detail, errors=[{"field": field, "cause": cause} for field, cause in faults])
+        case HTTPException():
+            return problem(error.status_code, error.detail, error.headers)
+        case UnknownError():
+            return problem(404, str(error))
+        case DiskFullError():
+            return problem(507, str(error))
+        case StoreError():  # the cause may name hosts and accounts, so it is for the log alone
+            return problem(503, "The database is unavailable. Try again shortly.", RETRY_AFTER)
+    return problem(500, "Tagloom met an error of its own. Its log has the details, under this reply's X-Request-ID.")
+
+
+HANDLERS: dict[Any, Any] = dict.fromkeys([InvalidError, HTTPException, UnknownError, StoreError, Exception], _explain)

@@ -1,0 +1,189 @@
+"""What the routes give, for the OpenAPI document."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from app.store.jobs import Reason, State
+from core.changes import EventKind
+
+Version = Annotated[int, Field(description="The version of the model that answered, or 0 before any training.")]
+Next = Annotated[str | None, Field(description="The `cursor` of the next page, if there may be one.", examples=[None])]
+ItemId = Annotated[str, Field(examples=["first-loaf"])]
+UserId = Annotated[str, Field(examples=["ada"])]
+Title = Annotated[str, Field(examples=["My first sourdough loaf"])]
+Url = Annotated[str | None, Field(examples=["https://example.com/first-loaf"])]
+Tag = Annotated[str, Field(examples=["sourdough"])]
+Score = Annotated[float, Field(examples=[0.82])]
+Scores = Annotated[
+    dict[str, Any],
+    Field(
+        description="For each task, the accuracy of each method and baseline on the site's own latest history.",
+        examples=[{"tags": {"cases": 240, "ndcg": {"blend": 0.61, "tsm": 0.39}}}],
+    ),
+]
+
+
+class Reply(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+
+class Suggestion(Reply):
+    tag: Tag
+    score: Score
+    new: bool = Field(description="Whether the site has never used the tag.", examples=[False])
+    reasons: list[str] = Field(examples=[["in the title", "on 7 similar posts"]])
+
+
+class Suggestions(Reply):
+    tags: list[Suggestion]
+    model: Version
+
+
+class Recommendation(Reply):
+    id: ItemId
+    title: Title
+    url: Url
+    score: Score
+    reasons: list[str] = Field(examples=[["because you tagged Rye sourdough"]])
+
+
+class Recommendations(Reply):
+    items: list[Recommendation]
+    next: Next
+    model: Version
+
+
+class SimilarItems(Reply):
+    items: list[Recommendation]
+
+
+class ScoredUser(Reply):
+    id: UserId
+    score: Score
+
+
+class ScoredUsers(Reply):
+    users: list[ScoredUser]
+
+
+class ScoredTag(Reply):
+    tag: Tag
+    score: Score
+
+
+class ScoredTags(Reply):
+    tags: list[ScoredTag]
+
+
+class ItemSummary(Reply):
+    id: ItemId
+    title: Title
+    author: UserId | None
+    tags: list[Tag]
+    created_at: datetime
+    url: Url
+    hidden: bool = Field(examples=[False])
+
+
+class Item(ItemSummary):
+    body: str = Field(examples=["The starter took a week, and the **crumb** was worth it."])
+
+
+class StoredItem(Reply):
+    item: Item
+    suggested_tags: list[Suggestion]
+
+
+class ItemPage(Reply):
+    items: list[ItemSummary]
+    next: Next
+
+
+class Stored(Reply):
+    stored: int = Field(examples=[1])
+
+
+class PastEvent(Reply):
+    kind: EventKind
+    item: ItemId | None
+    title: Title | None = Field(description="The item's, if it has one.")
+    tags: list[Tag]
+    at: datetime
+
+
+class UserSummary(Reply):
+    id: UserId
+
+
+class User(UserSummary):
+    posts: list[Item]
+    events: list[PastEvent]
+
+
+class UserPage(Reply):
+    users: list[UserSummary]
+    next: Next
+
+
+class TagCount(Reply):
+    tag: Tag
+    count: int = Field(examples=[42])
+
+
+class TagPage(Reply):
+    tags: list[TagCount]
+    next: Next
+
+
+class TagList(Reply):
+    tags: list[Tag]
+
+
+class Merged(TagList):
+    into: Tag
+
+
+class Topic(Reply):
+    id: int
+    share: float = Field(examples=[0.07])
+    words: list[str] = Field(examples=[["dough", "starter", "oven"]])
+    tags: list[Tag]
+    users: list[UserId]
+
+
+class TopicPage(Reply):
+    topics: list[Topic]
+    next: Next
+
+
+class Job(Reply):
+    id: int = Field(examples=[3])
+    state: State
+    reason: Reason = Field(description="What started it.")
+    progress: float = Field(ge=0, le=1)
+    error: str | None = Field(description="Why it failed or was rejected.", examples=[None])
+    model: int | None = Field(description="The version that it made.", examples=[None])
+    scores: Scores | None
+    created_at: datetime
+
+
+class Jobs(Reply):
+    jobs: list[Job]
+
+
+class Model(Reply):
+    version: int = Field(examples=[3])
+    active: bool
+    created_at: datetime
+    size: int = Field(description="In bytes, spare room included.")
+    scores: Scores
+
+
+class Models(Reply):
+    models: list[Model]
+
+
+class Health(Reply):
+    status: str = Field(examples=["ok"])

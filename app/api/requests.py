@@ -1,0 +1,119 @@
+"""What the routes take, beyond the items and events of `app.schemas`."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import ConfigDict, Field, field_validator
+
+from app.schemas import (
+    MAX_BATCH_EVENTS,
+    MAX_BATCH_ITEMS,
+    MAX_ID,
+    MAX_N,
+    Body,
+    EventIn,
+    Id,
+    Input,
+    ItemIn,
+    Storable,
+    Tag,
+    Tags,
+    TagText,
+    Title,
+)
+from core.queries import ItemMethod, TagMethod
+
+MAX_EXCLUDED = 1_000
+MAX_TOPICS = 1_024
+
+Count = Annotated[int, Field(ge=1, le=MAX_N, description="How many to return.")]
+Cursor = Annotated[str, Field(description="The `next` of the page before.")]
+Explain = Annotated[bool, Field(description="Whether to fill in `reasons`.")]
+IdText = Annotated[str, Field(max_length=MAX_ID), Storable]
+
+
+def _example(**fields: Any) -> ConfigDict:
+    return ConfigDict(json_schema_extra={"examples": [fields]})
+
+
+class Draft(Input):
+    model_config = _example(
+        title="Rye sourdough", body="A wetter dough, and the same starter.", user="ada", explain=True
+    )
+
+    title: Title = ""
+    body: Body = ""
+    user: Id | None = Field(default=None, description="Who is tagging.")
+    item: Id | None = Field(default=None, description="A stored item, alone or with text.")
+    tags: Tags = Field(default_factory=list, description="Those chosen so far. They steer the rest.")
+    prefix: TagText = Field(default="", description="Only tags that start like this.")
+    n: Count = 5
+    min_score: float = Field(default=0, ge=0, le=1, allow_inf_nan=False)
+    method: TagMethod = "blend"
+    explain: Explain = False
+
+
+class ItemBatch(Input):
+    items: list[ItemIn] = Field(max_length=MAX_BATCH_ITEMS)
+
+
+class EventBatch(Input):
+    events: list[EventIn] = Field(max_length=MAX_BATCH_EVENTS)
+
+
+class Feed(Input):
+    n: Count = 10
+    tag: Tags = Field(default_factory=list, description="Only items with one of these tags.")
+    exclude: list[IdText] = Field(default_factory=list, max_length=MAX_EXCLUDED, description="Items to leave out.")
+    cursor: Cursor = ""
+    method: ItemMethod = "blend"
+    explain: Explain = False
+
+
+class Top(Input):
+    n: Count = 10
+
+
+class Listing(Input):
+    prefix: IdText = ""
+    n: Count = 50
+    cursor: Cursor = ""
+
+
+class History(Input):
+    n: int = Field(
+        default=0, ge=0, le=MAX_N, description="Only so many of the latest posts and events. With 0, all of them."
+    )
+
+
+class Retraining(Input):
+    model_config = _example(force=False, topics="auto")
+
+    force: bool = Field(default=False, description="Skip the quality gate.")
+    topics: Annotated[int, Field(ge=1, le=MAX_TOPICS)] | Literal["auto"] | None = None
+
+    @field_validator("topics", mode="wrap")
+    @classmethod
+    def _in_one_sentence(cls, value: object, validate: Any) -> object:
+        try:
+            return validate(value)
+        except ValueError:
+            raise ValueError(f'must be a number from 1 to {MAX_TOPICS}, or "auto"') from None
+
+
+class SomeTags(Input):
+    model_config = _example(tags=["uncategorized"])
+
+    tags: Tags = Field(json_schema_extra={"minItems": 1})
+
+    @field_validator("tags")
+    @classmethod
+    def _at_least_one(cls, tags: list[str]) -> list[str]:
+        if not tags:
+            raise ValueError("give at least one tag that is not blank")
+        return tags
+
+
+class Merging(SomeTags):
+    model_config = _example(tags=["js", "ecmascript"], into="JavaScript")
+
+    into: Tag

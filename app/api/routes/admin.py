@@ -1,0 +1,107 @@
+"""Retraining, model versions and tag upkeep."""
+
+from asyncio import to_thread
+from typing import Annotated
+
+from fastapi import Query
+from starlette.exceptions import HTTPException
+
+from app.api import replies
+from app.api.problems import documented
+from app.api.requests import Merging, Retraining, SomeTags, Top
+from app.api.routing import Json, PathNumber, ThisWorker, api_router
+from app.schemas import format_time
+from app.store import Job
+from app.store.models import Model
+from app.training.runner import roll_back
+from core.engine import FORMAT
+from core.queries import UnknownError
+
+router = api_router("Admin", prefix="/v1/admin")
+
+_AS_USUAL = Retraining()
+
+
+@router.post("/retrain", status_code=202, response_model=replies.Job)
+async def retrain(worker: ThisWorker, body: Retraining = _AS_USUAL) -> Json:
+    """Queue a retrain, or join a like one that has yet to start. One runs at a time, across all replicas."""
+    job = await to_thread(worker.store.jobs.request, body.force, body.topics)
+    worker.scheduler.wake()
+    return _job(job)
+
+
+@router.get("/jobs", response_model=replies.Jobs)
+async def list_jobs(worker: ThisWorker, query: Annotated[Top, Query()]) -> Json:
+    """The latest jobs, those that started by themselves included."""
+    return {"jobs": [_job(job) for job in await to_thread(worker.store.jobs.recent, query.n)]}
+
+
+@router.get("/jobs/{id}", response_model=replies.Job)
+async def get_job(worker: ThisWorker, id: PathNumber) -> Json:
+    """A job. Once it has `succeeded`, every worker answers with its model."""
+    job = await to_thread(worker.store.jobs.get, id)
+    if job is None:
+        raise UnknownError(f"There is no job {id}.")
+    return _job(job)
+
+
+@router.get("/models", response_model=replies.Models)
+async def list_models(worker: ThisWorker) -> Json:
+    """The versions that are kept, the latest first."""
+    models = await to_thread(worker.store.models.all)
+    head = await worker.live.check()
+    return {"models": [_model(model, active=model.version == head.model) for model in models]}
+
+
+@router.post("/models/{version}/activate", response_model=replies.Model, responses=documented(409))
+async def activate_model(worker: ThisWorker, version: PathNumber) -> Json:
+    """Serve a kept version. It learns all that has been written or deleted since it was trained."""
+    model = await to_thread(worker.store.models.get, version)
+    if model and model.format != FORMAT:
+        raise HTTPException(409, f"Model {version} was trained by another release of Tagloom, and cannot be read.")
+    if model is None or not await to_thread(roll_back, worker.store, version):
+        raise UnknownError(f"There is no model {version}.")
+    return _model(model, active=True)
+
+
+@router.post("/tags/merge", response_model=replies.Merged)
+async def merge_tags(worker: ThisWorker, body: Merging) -> Json:
+    """Make `tags` mean `into`, in all that is stored and all that is written later."""
+    await worker.write(worker.store.merge_tags, body.tags, body.into)
+    return {"tags": body.tags, "into": body.into}
+
+
+@router.post("/tags/block", response_model=replies.TagList)
+async def block_tags(worker: ThisWorker, body: SomeTags) -> Json:
+    """Withhold tags from suggestions and listings. Gives all that are now blocked."""
+    await worker.write(worker.store.block_tags, body.tags)
+    return await list_blocked_tags(worker)
+
+
+@router.post("/tags/unblock", response_model=replies.TagList)
+async def unblock_tags(worker: ThisWorker, body: SomeTags) -> Json:
+    """Allow tags again. Gives all that are still blocked."""
+    await worker.write(worker.store.block_tags, body.tags, blocked=False)
+    return await list_blocked_tags(worker)
+
+
+@router.get("/tags/blocked", response_model=replies.TagList)
+async def list_blocked_tags(worker: ThisWorker) -> Json:
+    """The tags that are blocked."""
+    return {"tags": worker.live.engine.blocked_tags()}
+
+
+def _job(job: Job) -> Json:
+    shown = {name: getattr(job, name) for name in replies.Job.model_fields}
+    return shown | {"created_at": format_time(job.created_at)}
+
+
+def _model(model: Model, active: bool) -> Json:
+    created_at = format_time(model.created_at)
+    return {
+        "version": model.version,
+        "active": active,
+        "created_at": created_at,
+        "size": model.size,
+        "scores": model.scores,
+    }

@@ -1,0 +1,63 @@
+"""Users, and what they do."""
+
+from typing import Annotated
+
+from fastapi import Query
+
+from app.api import cursors, replies
+from app.api.requests import EventBatch, History, Listing
+from app.api.routes.items import show
+from app.api.routing import Json, PathId, ThisWorker, api_router
+from app.schemas import format_time
+from app.store.view import Item, View
+from core.queries import UnknownError
+
+router = api_router("Users and events")
+
+
+@router.post("/events", response_model=replies.Stored)
+async def add_events(worker: ThisWorker, body: EventBatch) -> Json:
+    """Store events: all of them, or none. `stored` leaves out those that were stored before with the same `at`."""
+    return {"stored": await worker.write(worker.store.add_events, body.events)}
+
+
+@router.get("/users", response_model=replies.UserPage)
+async def list_users(worker: ThisWorker, query: Annotated[Listing, Query()]) -> Json:
+    """Users, in the order of their ids."""
+    after = cursors.to_place(query.cursor)
+    users, last = await worker.read(lambda view: view.users(query.prefix, query.n, after))
+    return {"users": [{"id": user} for user in users], "next": cursors.from_place(last)}
+
+
+@router.get("/users/{id:rest}", response_model=replies.User)
+async def get_user(worker: ThisWorker, id: PathId, query: Annotated[History, Query()]) -> Json:
+    """All that is stored about a user: their posts and their events, the latest first."""
+
+    def read(view: View) -> tuple[list[Item], list[Json]]:
+        profile = view.profile(id, query.n or None)
+        if profile is None:
+            raise _unknown(id)
+        return profile.posts, [
+            {
+                "kind": event.kind,
+                "item": event.item,
+                "title": title or None,
+                "tags": event.tags,
+                "at": format_time(event.at),
+            }
+            for event, title in profile.events
+        ]
+
+    posts, events = await worker.read(read)
+    return {"id": id, "posts": [show(post, worker.live.engine) for post in posts], "events": events}
+
+
+@router.delete("/users/{id:rest}", status_code=204)
+async def erase_user(worker: ThisWorker, id: PathId) -> None:
+    """Erase a user with their events and their posts: from the tables at once, and from the models within a day."""
+    if not await worker.write(worker.store.erase_user, id):
+        raise _unknown(id)
+
+
+def _unknown(id: str) -> UnknownError:
+    return UnknownError(f"There is no user {id!r}.")

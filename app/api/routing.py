@@ -1,0 +1,146 @@
+"""Routes that are declared and documented as FastAPI's are, and answered with much less work.
+
+An endpoint may take `worker`, `query` (a model), `body` (a model) and its path's parameters. It runs on the event loop
+once the worker has caught up with the database. What it returns is sent as JSON unchecked: the tests check it against
+the route's `response_model`.
+"""
+
+import asyncio
+from collections.abc import Callable
+from inspect import signature
+from typing import Annotated, Any, get_origin, get_type_hints
+from urllib.parse import parse_qsl
+
+import orjson
+from fastapi import APIRouter, Depends, Path, Request
+from fastapi.routing import APIRoute
+from fastapi.security import HTTPBearer
+from pydantic import BaseModel, TypeAdapter, ValidationError
+from starlette.convertors import PathConvertor, register_url_convertor
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from app.api.middleware import header
+from app.api.problems import InvalidError, documented
+from app.schemas import MAX_ID, MAX_REQUEST_BYTES, Input, Storable
+from app.serving.worker import Worker
+
+_PARSE_IN_THREAD_BEYOND = 2**16  # bytes
+_TOO_LARGE = f"A request may be at most {MAX_REQUEST_BYTES // 2**20} MB."
+
+Json = dict[str, Any]
+
+
+class _Rest(PathConvertor):
+    """The rest of the path, whatever is in it: an id may hold slashes and line breaks."""
+
+    regex = "(?s:.+)"
+
+
+register_url_convertor("rest", _Rest())
+
+
+def _worker(request: Request) -> Worker:
+    return request.app.state.worker
+
+
+ThisWorker = Annotated[Worker, Depends(_worker)]
+PathId = Annotated[str, Path(min_length=1, max_length=MAX_ID, description="Percent-encoded."), Storable]
+PathNumber = Annotated[int, Path(ge=1, lt=2**31)]
+KEYED = [Depends(HTTPBearer(scheme_name="key"))]
+"""Documents the key, which `RequireKey` checks."""
+
+
+def api_router(tag: str, prefix: str = "/v1") -> APIRouter:
+    return APIRouter(
+        prefix=prefix,
+        tags=[tag],
+        route_class=LeanRoute,
+        dependencies=KEYED,
+        responses=documented(401, 403, 404, 413, 422, 503, 507),
+        generate_unique_id_function=lambda route: route.name,
+    )
+
+
+def to_json(reply: Json) -> bytes:
+    return orjson.dumps(reply, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+class LeanRoute(APIRoute):
+    def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        super().__init__(path, endpoint, **options)
+        types, annotated = get_type_hints(endpoint), get_type_hints(endpoint, include_extras=True)
+        self._path_types = {name: TypeAdapter(annotated[name]) for name in self.param_convertors}
+        self._query_type: type[BaseModel] = types.get("query", Input)
+        self._takes_query = "query" in types
+        self._repeatable = {
+            name for name, field in self._query_type.model_fields.items() if get_origin(field.annotation) is list
+        }
+        self._body_type: type[BaseModel] | None = types.get("body")
+        self._body_is_optional = "body" in types and isinstance(signature(endpoint).parameters["body"].default, Input)
+        self.app = self._answer
+
+    async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
+        worker: Worker = scope["app"].state.worker
+        arguments = {
+            name: _validate(adapter.validate_python, scope["path_params"][name], name)
+            for name, adapter in self._path_types.items()
+        }
+        if self._takes_query or scope["query_string"]:  # a route that takes none refuses any
+            arguments["query"] = _validate(self._query_type.model_validate, self._query(scope), "query")
+            if not self._takes_query:
+                del arguments["query"]
+        if self._body_type:
+            body = await _read(scope, receive)
+            if len(body) > _PARSE_IN_THREAD_BEYOND:
+                arguments["body"] = await asyncio.to_thread(_validate, self._parse, body, "body")
+            elif body or not self._body_is_optional:
+                arguments["body"] = _validate(self._parse, body, "body")
+
+        await worker.live.sync()
+        reply = await self.endpoint(worker, **arguments)
+        if reply is None:
+            response = Response(status_code=204)
+        else:
+            content = reply if isinstance(reply, bytes) else to_json(reply)
+            response = Response(content, self.status_code or 200, media_type="application/json")
+        await response(scope, receive, send)
+
+    def _parse(self, body: bytes) -> BaseModel:
+        assert self._body_type is not None
+        return self._body_type.model_validate_json(body, strict=True)
+
+    def _query(self, scope: Scope) -> Json:
+        values: Json = {}
+        for name, value in parse_qsl(scope["query_string"].decode(errors="replace"), keep_blank_values=True):
+            if name in self._repeatable:
+                values.setdefault(name, []).append(value)
+            elif name in values:
+                raise InvalidError((name, "this parameter may be given only once"))
+            else:
+                values[name] = value
+        return values
+
+
+def _validate(validator: Callable[[Any], Any], value: Any, name: str) -> Any:
+    try:
+        return validator(value)
+    except ValidationError as error:
+        raise InvalidError.of(error, name) from None
+
+
+async def _read(scope: Scope, receive: Receive) -> bytes:
+    if int(header(scope, b"content-length") or 0) > MAX_REQUEST_BYTES:
+        raise HTTPException(413, _TOO_LARGE)
+    parts, size = [], 0
+    while True:
+        message = await receive()
+        if message["type"] == "http.disconnect":
+            raise HTTPException(400, "The connection closed before the request was complete.")
+        parts.append(message.get("body", b""))
+        size += len(parts[-1])
+        if size > MAX_REQUEST_BYTES:
+            raise HTTPException(413, _TOO_LARGE)
+        if not message.get("more_body"):
+            return b"".join(parts)

@@ -1,0 +1,57 @@
+"""All that one serving process holds, with its start and its end."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import ParamSpec, TypeVar
+
+from app.serving.cache import open_cache
+from app.serving.live import LiveEngine
+from app.settings import Settings
+from app.store import Store
+from app.store.view import View
+from app.training.scheduler import Scheduler
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+class Worker:
+    def __init__(self, settings: Settings) -> None:
+        self.store = Store.open(settings)
+        self.live = LiveEngine(self.store)
+        self.cache = open_cache(settings)
+        self.scheduler = Scheduler(self.store, self.live.damaged_version)
+        # Writers take turns in the database anyway. Queued here, they hold no connection and no reader's thread.
+        self._writer = ThreadPoolExecutor(1, "writer")
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        keeping_up = asyncio.create_task(self.live.keep_up())
+        self.scheduler.start()
+        try:
+            yield
+        finally:
+            keeping_up.cancel()
+            self.live.close()
+            await asyncio.to_thread(self.scheduler.stop)
+            await self.cache.close()
+            self._writer.shutdown()
+            self.store.close()
+
+    async def read(self, query: Callable[[View], Result]) -> Result:
+        def run() -> Result:
+            with self.store.view() as view:
+                return query(view)
+
+        return await asyncio.to_thread(run)
+
+    async def write(
+        self, change: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
+        """Call one of the store's methods, and return when the engine has learnt what it stored."""
+        result = await asyncio.get_running_loop().run_in_executor(self._writer, partial(change, *args, **kwargs))
+        await self.live.sync(own_writes=True)
+        return result

@@ -1,0 +1,90 @@
+"""An engine is a snapshot, or nothing, plus the changes since."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from app.store import Store
+from app.store.models import Model
+from app.store.view import View
+from app.training import snapshots
+from core.changes import Entry, Post
+from core.engine import FORMAT, Engine
+
+logger = logging.getLogger(__name__)
+
+_POST_COST = 50  # in events
+_CHARACTERS_PER_COST = 1_000
+_BULK = 200_000
+
+
+class Loaded(NamedTuple):
+    engine: Engine
+    model: Model | None
+    """None if the engine is untrained."""
+    damaged: bool = False
+
+
+def fresh_engine(store: Store) -> Engine:
+    """An untrained engine that knows all that is in the tables."""
+    with store.view() as view:
+        return catch_up(Engine(), view)
+
+
+def current_engine(store: Store) -> Engine:
+    """The engine that the service answers with."""
+    with store.view() as view:
+        version = view.head.model
+    return load(store, version).engine
+
+
+def load(store: Store, version: int) -> Loaded:
+    """A version, caught up. If it cannot be had, an untrained engine stands in."""
+    loaded = restore(store, version)
+    with store.view() as view:
+        catch_up(loaded.engine, view)
+    return loaded
+
+
+def restore(store: Store, version: int) -> Loaded:
+    model = store.models.get(version)
+    if model is None:
+        return Loaded(Engine(), None)
+    try:
+        if model.format != FORMAT:
+            raise snapshots.DamagedError(f"it has format {model.format}, and this Tagloom reads format {FORMAT}")
+        engine = Engine()
+        engine.restore(snapshots.load(store, model))
+    except (snapshots.DamagedError, KeyError) as error:
+        logger.error("The snapshot of model %d is damaged or outdated (%s). It needs a retrain.", version, error)
+        return Loaded(Engine(), None, damaged=True)
+    except OSError as error:
+        logger.error("Model %d cannot be copied to the data folder (%s). Going on without it.", version, error)
+        return Loaded(Engine(), None)
+    engine.position = model.position
+    return Loaded(engine, model)
+
+
+def catch_up(engine: Engine, view: View) -> Engine:
+    for batch in batches(view.changes(engine.position), _BULK):
+        engine.apply(batch)
+    engine.position = view.head.position
+    return engine
+
+
+def batches(entries: Iterable[Entry], budget: int) -> Iterator[list[Entry]]:
+    """Entries in lists that each take about as long to apply, and as much memory, as `budget` events."""
+    batch, cost = [], 0
+    for entry in entries:
+        batch.append(entry)
+        cost += cost_of(entry)
+        if cost >= budget:
+            yield batch
+            batch, cost = [], 0
+    if batch:
+        yield batch
+
+
+def cost_of(entry: Entry) -> int:
+    change = entry[1]
+    return _POST_COST + len(change.body) // _CHARACTERS_PER_COST if isinstance(change, Post) else 1
