@@ -1,6 +1,7 @@
 """Rows of different lengths in one pool."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -65,7 +66,9 @@ class Ragged(State):
             done, self.used, wanted = _reserve(self.spans, pool, self.pool.itemsize, self.used, indices, sizes, done)
             if done < len(indices):
                 self.spans = with_room(self.spans, int(indices.max()) + 1)
-                self.pool = with_room(self.pool, self.used + wanted)
+                self.pool = with_room(
+                    self.pool, self.used + max(wanted, int((sizes - self.sizes(indices))[done:].sum()))
+                )
 
     def pack(self, slack: float = 0.0) -> None:
         """Close the gaps that moved and emptied rows left behind, leaving each row a share of its size to grow in."""
@@ -86,6 +89,11 @@ class Strings(Ragged):
 
     def get(self, index: int) -> str:
         return str(self[index].data, "utf-8")
+
+    def get_all(self, indices: Array) -> list[str]:
+        sizes, values = self.gather(indices)
+        data = values.tobytes()
+        return [data[start:end].decode() for start, end in pairwise(accumulate(sizes.tolist(), initial=0))]
 
     def set(self, indices: Array, strings: Sequence[str]) -> None:
         encoded = [string.encode() for string in strings]
@@ -122,7 +130,7 @@ def _places(spans: Array, indices: Array) -> Array:
 def _reserve(
     spans: Array, pool: Array, width: int, used: int, indices: Array, sizes: Array, done: int
 ) -> tuple[int, int, int]:
-    """Move rows from the `done`th on. If an array runs out, stop and say how much pool the rest could want."""
+    """Move rows from the `done`th on. If an array runs out, stop and say how much pool the next row wants."""
     for i in range(done, len(indices)):
         if indices[i] >= len(spans):
             return i, used, 0

@@ -49,6 +49,13 @@ def newest(marks: Array, count: int) -> Array:
 
 
 @kernel
+def around(marks: Array, at: float, count: int) -> Array:
+    """That many marks, as nearly centred on a time as the row allows."""
+    first = 0 if len(marks) <= count else min(max(0, place(marks, at, 0) - count // 2), len(marks) - count)
+    return marks[first : first + count]
+
+
+@kernel
 def _runs(values: Array) -> tuple[Array, Array]:
     """The distinct values of a sorted array, and where each starts, followed by the end."""
     distinct, starts = np.empty(len(values), np.int64), np.empty(len(values) + 1, np.int64)

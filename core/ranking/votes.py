@@ -18,20 +18,25 @@ def ballots(most: int, width: int) -> Votes:
 def tally(ids: Array, values: Array) -> Votes:
     """Each id once, in order of first appearance, with the sum of its rows."""
     slots = _slots(len(ids))
-    distinct, sums = np.empty(len(ids), np.int64), np.empty(values.shape, np.float32)
+    seen, sums = np.empty(len(ids), np.int64), np.empty(values.shape, np.float32)
     n = 0
     for vote, id_ in enumerate(ids):
-        slot = _slot(slots, distinct, id_)
+        slot = _slot(slots, seen, id_)
         if slots[slot]:
             for column in range(values.shape[1]):
                 sums[slots[slot] - 1, column] += values[vote, column]
         else:
-            distinct[n] = id_
+            seen[n] = id_
             for column in range(values.shape[1]):
                 sums[n, column] = values[vote, column]
             n += 1
             slots[slot] = n
-    return distinct[:n], sums[:n]
+    return seen[:n], sums[:n]
+
+
+@kernel
+def distinct(ids: Array) -> Array:
+    return tally(ids, np.empty((len(ids), 0), np.float32))[0]
 
 
 @kernel
@@ -56,7 +61,8 @@ def received(votes: Votes, candidates: Array) -> Array:
     slots = directory(candidates)
     sums = np.zeros((len(candidates), values.shape[1]), np.float32)
     for vote, id_ in enumerate(ids):
-        if (candidate := position(slots, candidates, id_)) >= 0:
+        candidate = position(slots, candidates, id_)
+        if candidate >= 0:
             for column in range(values.shape[1]):
                 sums[candidate, column] += values[vote, column]
     return sums

@@ -43,9 +43,10 @@ class Counts(State):
         self.item_tags = Timelines()  # by item: a tally of tags
         self.user_tags = Timelines()  # by user: a tally of tags
         self.total = 0  # ties to items
+        self.tagged = 0  # taggings
 
-    def replace(self, numbers: Array, new: Summary, ties: Ties, tags: Tags) -> Array:
-        """Count ties as `new` has them, in place of how they were last counted. Returns the items whose tags moved."""
+    def replace(self, numbers: Array, new: Summary, ties: Ties, tags: Tags) -> bool:
+        """Count ties as `new` has them, in place of how they were last counted. Returns whether any has tags."""
         old_counts, old_taggings = ties.taggings.gather(numbers)
         both = np.concatenate((numbers, numbers))
         kinds = np.concatenate((ties.kind[numbers], new.kind))
@@ -58,9 +59,9 @@ class Counts(State):
         self._count_ties(changes.take(counted), STRENGTH[kinds[counted]], ties)
         owners = np.repeat(np.arange(len(both)), np.concatenate((old_counts, new.tag_counts)))
         given = kinds[owners] != SEARCH
-        if not given.any():
-            return numbers[:0]
-        return self._count_tags(changes.take(owners[given]), np.concatenate((old_taggings, new.taggings))[given], tags)
+        if retagged := bool(given.any()):
+            self._count_tags(changes.take(owners[given]), np.concatenate((old_taggings, new.taggings))[given], tags)
+        return retagged
 
     def _count_ties(self, changes: _Changes, strengths: Array, ties: Ties) -> None:
         tie, user, item, at, sign = changes
@@ -88,7 +89,7 @@ class Counts(State):
             self.recent.put(only, only, held[:0])
             self.recent.add(np.zeros_like(tie), ties.item[tie], STRENGTH[ties.kind[tie]], ties.at[tie], tie)
 
-    def _count_tags(self, changes: _Changes, taggings: Array, tags: Tags) -> Array:
+    def _count_tags(self, changes: _Changes, taggings: Array, tags: Tags) -> None:
         tie, user, item, at, sign = changes
         tag, items, signed = taggings["tag"], np.unique(item), user != NONE
         _, before = self.item_tags.gather(items)
@@ -101,4 +102,4 @@ class Counts(State):
             change.at(tags.uses, marks["id"], np.int32(1))
             change.at(tags.square, marks["id"], marks["value"].astype(float) ** 2)
         tags.review(tag)
-        return items
+        self.tagged += int(sign.sum())

@@ -14,7 +14,7 @@ from core.site.counts import Counts
 from core.site.items import DELETED, HIDDEN, MENTIONED, POSTED, Items
 from core.site.names import NONE, Names
 from core.site.tags import Tags
-from core.site.ties import KINDS, POST, VOID, Summary, Ties
+from core.site.ties import KINDS, POST, VIEW, VOID, Summary, Ties
 from core.site.words import Words
 
 _EVENTS_AT_ONCE, _POSTS_AT_ONCE = 50_000, 2_000
@@ -46,10 +46,10 @@ class Site(State):
         self.counts = Counts()
         self.catalogue = Timelines()  # one row: the visible items, by birth
         self.changed = 0  # the log position of the last change to what can be served
-        self._touched: set[int] = set()
+        self._touched: dict[int, None] = {}
 
     @property
-    def touched(self) -> set[int]:
+    def touched(self) -> dict[int, None]:
         """Items whose words, tags or taggers changed. The topic model takes them out as it catches up."""
         return self._touched
 
@@ -88,8 +88,8 @@ class Site(State):
             if len(everything) > len(ties):
                 ties, summary = everything, self.ties.summarise(everything, self.tags)
         retagged = self.counts.replace(ties, self._as_counted(ties, summary), self.ties, self.tags)
-        self._touched.update(retagged.tolist())
-        return bool(len(flipped) or len(retagged))
+        self._touched |= dict.fromkeys(self.ties.item[ties[summary.kind != VIEW]].tolist())
+        return bool(len(flipped) or retagged)
 
     def pack(self) -> None:
         """Drop the waste of a bulk load, before a snapshot."""
@@ -162,7 +162,7 @@ class Site(State):
             self.items.visible[items] = sign > 0
             self.catalogue.add(np.zeros_like(items), items, np.full(len(items), sign), born)
             self.words.count(items, born, sign)
-            self._touched.update(items.tolist())
+            self._touched |= dict.fromkeys(items.tolist())
 
     def _date_bookmarks(self, arriving: Array, tagged: Array, times: Array) -> None:
         """An item that was never posted is born with the first of the taggings that publish it."""

@@ -1,21 +1,24 @@
 """Items as bags of words, and the way back from a word to its items."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numba import float32, int32
+from numba.extending import intrinsic
 
 from core.arrays.index import Index, Lookup, find
 from core.arrays.ragged import Ragged, Rows
+from core.arrays.sparse import WEIGHTED
 from core.arrays.state import State
 from core.arrays.timelines import Timelines
 from core.jit import Array, kernel
 from core.ranking.votes import tally, top
 from core.text.words import HASH_SHIFT, PAUSE, STOP, Text
 
-WEIGHTED = np.dtype([("id", np.int32), ("value", np.float32)])
-
 BAG_SIZE = 256  # a long text keeps its most frequent words
 TITLE_WEIGHT = 3.0
+_TOPIC_TOKENS = 300
 
 
 class Words(State):
@@ -43,14 +46,25 @@ class Words(State):
         self.postings.add(bags["id"], items[owners], sign * bags["value"] / lengths[owners], born[owners])
         self.texts += sign * int(np.count_nonzero(sizes))
 
-    def vector(self, text: Text) -> tuple[Array, Array]:
-        """The text's words that some visible item has, and their TF-IDF weights, of length 1."""
-        return _vector(*_weigh(text.tokens, text.title_size), self.index.lookup, self.postings.rows, self.texts)
+    def read(self, text: Text) -> tuple[Array, Array, Array]:
+        """The text's words that some visible item has, their TF-IDF weights at length 1, and its topic tokens."""
+        bag, values = _known(*_weigh(text.tokens, text.title_size), self.index.lookup, self.postings.rows, self.texts)
+        return bag["id"].astype(np.int64), values, topic_tokens(np.array([len(bag)]), bag)[1]
 
-    def stored_vector(self, item: int) -> tuple[Array, Array]:
-        bag = self.bags[item]
-        keys = self.index.keys[bag["id"]]
-        return _vector(keys, bag["value"].copy(), self.index.lookup, self.postings.rows, self.texts)
+
+@kernel
+def topic_tokens(sizes: Array, bags: Array) -> tuple[Array, Array]:
+    """Bags as a topic model takes them: how many tokens each has, and the tokens. A word repeats by its weight."""
+    counts, tokens = np.zeros(len(sizes), np.int64), np.empty(min(4 * len(bags), _TOPIC_TOKENS * len(sizes)), np.int32)
+    read = size = 0
+    for i in range(len(sizes)):
+        for word in bags[read : read + sizes[i]]:
+            for _ in range(min(round(word.value), 4, _TOPIC_TOKENS - counts[i])):
+                tokens[size] = word.id
+                size += 1
+                counts[i] += 1
+        read += sizes[i]
+    return counts, tokens[:size]
 
 
 @kernel
@@ -61,8 +75,17 @@ def spread(postings: Rows, word: int) -> int:
 
 @kernel
 def rarity(items: int, texts: int) -> float:
-    """The inverse document frequency of a word that so many items have."""
-    return np.log(np.float32((texts + 2) / (items + 1))) + np.float32(0.5)
+    """The inverse document frequency of a word that so many items have: about ln((texts + 2) / (items + 1)) + 0.5.
+
+    A float's bits are its base-2 logarithm to within 0.09, which is close enough for a weight and many times quicker.
+    """
+    bits = max(0, _bits(np.float32(texts + 2)) - _bits(np.float32(items + 1)))
+    return np.float32(bits) * np.float32(np.log(2) / 2**23) + np.float32(0.5)
+
+
+@intrinsic
+def _bits(_: object, value: object) -> Any:
+    return int32(float32), lambda context, builder, _, values: builder.bitcast(values[0], context.get_value_type(int32))
 
 
 @kernel
@@ -82,15 +105,16 @@ def _weigh(tokens: Array, title_size: int) -> tuple[Array, Array]:
 
 
 @kernel
-def _vector(keys: Array, weights: Array, index: Lookup, postings: Rows, texts: int) -> tuple[Array, Array]:
-    words, values = np.empty(len(keys), np.int64), np.empty(len(keys), np.float32)
+def _known(keys: Array, weights: Array, index: Lookup, postings: Rows, texts: int) -> tuple[Array, Array]:
+    bag, values = np.empty(len(keys), WEIGHTED), np.empty(len(keys), np.float32)
     n, square = 0, 0.0
     for i, key in enumerate(keys):
         word = find(index, key, -1)
-        if items := spread(postings, word):
-            words[n], values[n] = word, weights[i] * rarity(items, texts)
+        items = spread(postings, word)
+        if items:
+            bag[n].id, bag[n].value, values[n] = word, weights[i], weights[i] * rarity(items, texts)
             square += values[n] ** 2
             n += 1
     for i in range(n):
         values[i] /= np.sqrt(square)
-    return words[:n], values[:n]
+    return bag[:n], values[:n]

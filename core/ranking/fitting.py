@@ -1,0 +1,120 @@
+"""Fitting a ranker to what really happened."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from typing import NamedTuple
+
+import numpy as np
+
+from core.jit import Array
+from core.ranking.ranker import HIDDEN, Ranker, probability
+
+FEWEST = 30
+"""With fewer lessons than this, the built-in weights stay."""
+
+_WIDTH = 64  # candidates of one lesson that are looked at; the weakest are sampled
+_BATCH = 32
+_EPOCHS = 12
+_RATE = 0.01
+_LINEAR_PULL = 3.0  # towards the built-in weights, and the hidden layer's towards zero, in units of one lesson's loss
+_HIDDEN_PULL = 3.0
+_LISTWISE = 1.0
+
+
+class Lesson(NamedTuple):
+    """The candidates of one past query, and which of them were right."""
+
+    features: Array
+    right: Array
+
+
+def fit(built_in: Ranker, lessons: Sequence[Lesson], seed: int = 0) -> Ranker:
+    """Minimise the logistic loss, which calibrates, plus a softmax loss over each lesson, which orders."""
+    if sum(lesson.right.any() for lesson in lessons) < FEWEST:
+        return built_in
+    random = np.random.default_rng(seed)
+    scaled, peaks, right, weights = _stack(built_in, lessons, random)
+
+    # Learning goes best on standard features; one that never varies keeps its built-in weight.
+    present = scaled[weights > 0]
+    mean, spread = present.mean(axis=0), present.std(axis=0)
+    varies = spread > 1e-4
+    spread = np.where(varies, np.maximum(spread, 0.25), 1)
+    peak_mean = peaks.mean(axis=(0, 1))
+    scaled, peaks = (scaled - mean) / spread * varies, (peaks - peak_mean) / spread * varies
+
+    ranker = deepcopy(built_in)
+    ranker.linear = built_in.linear * spread
+    ranker.intercept = built_in.intercept + float(built_in.linear @ mean)
+    ranker.inner = (random.normal(0, 0.5 / np.sqrt(len(mean)), (len(mean), HIDDEN)) * varies[:, None]).astype(
+        np.float32
+    )
+    ranker.outer = random.normal(0, 0.05, HIDDEN).astype(np.float32)
+    _descend(ranker, scaled, peaks, right, weights, random)
+
+    ranker.linear, ranker.inner, ranker.context = (
+        ranker.linear / spread,
+        ranker.inner / spread[:, None],
+        ranker.context / spread[:, None],
+    )
+    ranker.offset = ranker.offset - mean @ ranker.inner - peak_mean @ ranker.context
+    ranker.intercept = float(ranker.intercept - mean @ ranker.linear)
+    return ranker
+
+
+def _stack(ranker: Ranker, lessons: Sequence[Lesson], random: np.random.Generator) -> tuple[Array, ...]:
+    """Lessons as arrays of one width: the right candidates, the likeliest wrong ones, and a weighted sample of the rest."""
+    scaled = np.zeros((len(lessons), _WIDTH, len(ranker.gain)), np.float32)
+    peaks = np.zeros((len(lessons), 1, len(ranker.gain)), np.float32)
+    right, weights = np.zeros((2, len(lessons), _WIDTH), np.float32)
+    for i, lesson in enumerate(lessons):
+        values = ranker.scaled(lesson.features)
+        order = np.argsort(-(values @ ranker.linear) - 1e3 * lesson.right)
+        sure, rest = order[: _WIDTH // 2], order[_WIDTH // 2 :]
+        sample = random.permutation(rest)[: _WIDTH // 2]
+        kept = np.concatenate((sure, sample))
+        scaled[i, : len(kept)], right[i, : len(kept)] = values[kept], lesson.right[kept]
+        weights[i, : len(sure)], weights[i, len(sure) : len(kept)] = 1, len(rest) / max(1, len(sample))
+        peaks[i] = values.max(axis=0, initial=0)
+    return scaled, peaks, right, weights
+
+
+def _descend(
+    ranker: Ranker, scaled: Array, peaks: Array, right: Array, weights: Array, random: np.random.Generator
+) -> None:
+    """Adam, with a rate that falls to nothing."""
+    size = len(scaled)
+    pulls = dict.fromkeys(("inner", "context", "outer"), _HIDDEN_PULL) | {"linear": _LINEAR_PULL}
+    anchors = {"linear": ranker.linear.copy()}
+    first: dict[str, Array] = {}
+    second: dict[str, Array] = {}
+    steps = max(300, _EPOCHS * size // _BATCH)
+    batches = np.concatenate([random.permutation(size) for _ in range(steps * _BATCH // size + 1)])
+    for step in range(1, steps + 1):
+        batch = batches[(step - 1) * _BATCH : step * _BATCH]
+        rate = _RATE * (1 - step / steps) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
+        for name, slope in gradients(ranker, scaled[batch], peaks[batch], right[batch], weights[batch]).items():
+            value = getattr(ranker, name)
+            slope = slope + pulls.get(name, 0) / size * (value - anchors.get(name, 0))
+            first[name] = 0.9 * first.get(name, 0) + 0.1 * slope
+            second[name] = 0.99 * second.get(name, 0) + 0.01 * slope**2
+            setattr(ranker, name, value - rate * first[name] / (np.sqrt(second[name]) + 1e-8))
+
+
+def gradients(ranker: Ranker, scaled: Array, peaks: Array, right: Array, weights: Array) -> dict[str, Array]:
+    """Of the mean loss over a stack of lessons."""
+    odds, hidden = ranker.forward(scaled, peaks)
+    shares = weights * np.exp(odds - odds.max(axis=1, keepdims=True))
+    shares /= shares.sum(axis=1, keepdims=True) + 1e-30
+    error = weights * (probability(odds) - right) + _LISTWISE * (right.sum(axis=1, keepdims=True) * shares - right)
+    error /= len(scaled)
+    back = error[..., None] * ranker.outer * (hidden > 0)
+    flat, by_lesson = scaled.reshape(-1, scaled.shape[-1]), back.sum(axis=1)
+    return {
+        "linear": error.ravel() @ flat,
+        "intercept": error.sum(),
+        "outer": error.ravel() @ hidden.reshape(-1, HIDDEN),
+        "inner": flat.T @ back.reshape(-1, HIDDEN),
+        "context": peaks[:, 0].T @ by_lesson,
+        "offset": by_lesson.sum(axis=0),
+    }

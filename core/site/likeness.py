@@ -1,0 +1,111 @@
+"""How alike items are, in their words and in their tags.
+
+A profile is a sparse vector over words or tags: ids, and a column of weights of length 1 for each way of weighing.
+"""
+
+import numpy as np
+
+from core.arrays.ragged import Rows, row
+from core.arrays.timelines import newest
+from core.jit import Array, kernel
+from core.ranking.votes import Votes, ballots, directory, leaders, position, tally, top
+from core.site.site import Site
+from core.site.words import rarity, spread
+
+_PROBES = 32  # the weightiest words or tags lead a search
+
+
+def text_profile(site: Site, items: Array, weights: Array | None = None) -> Votes:
+    """The sum of some items' TF-IDF vectors, under each column of `weights`."""
+    return _profile(items, _or_even(weights, items), *_words(site))
+
+
+def tag_profile(site: Site, items: Array, weights: Array | None = None) -> Votes:
+    return _profile(items, _or_even(weights, items), *_tags(site))
+
+
+def text_likeness(site: Site, profile: Votes, items: Array) -> Array:
+    """The cosine of each item with each column of the profile."""
+    return _cosines(profile, items, *_words(site))
+
+
+def tag_likeness(site: Site, profile: Votes, items: Array) -> Array:
+    return _cosines(profile, items, *_tags(site))
+
+
+def user_tag_likeness(site: Site, profile: Votes, users: Array) -> Array:
+    """The same for the tags that each user gave."""
+    return _cosines(profile, users, site.counts.user_tags.rows, *_tags(site)[1:])
+
+
+def _words(site: Site) -> tuple[Rows, Rows, int]:
+    return site.words.bags.rows, site.words.postings.rows, site.words.texts
+
+
+def _tags(site: Site) -> tuple[Rows, Rows, int]:
+    return site.counts.item_tags.rows, site.counts.taggings.rows, site.counts.tagged // 2
+
+
+def _or_even(weights: Array | None, items: Array) -> Array:
+    return np.ones((len(items), 1), np.float32) if weights is None else weights
+
+
+@kernel
+def search(profile: Votes, lists: Rows, allowed: Array, n: int, budget: int) -> Votes:
+    """The items that share the most weight with a profile's last column, among the newest `budget` in its lists."""
+    ids, weights = profile[0], profile[1][:, -1].copy()
+    items, values = ballots(budget, 1)
+    probes = top(weights, _PROBES)
+    size = 0
+    for done, probe in enumerate(probes):
+        for mark in newest(row(lists, ids[probe]), (budget - size) // min(8, len(probes) - done)):
+            items[size], values[size, 0] = mark.id, weights[probe] * mark.value
+            size += 1
+    return leaders(tally(items[:size], values[:size]), n, allowed, 0)
+
+
+@kernel
+def _profile(items: Array, weights: Array, bags: Rows, lists: Rows, total: int) -> Votes:
+    most = 0
+    for item in items:
+        most += len(row(bags, item))
+    ids, values = ballots(most, weights.shape[1])
+    size = 0
+    for i, item in enumerate(items):
+        square = np.float32(0)
+        for entry in row(bags, item):
+            square += (entry.value * rarity(spread(lists, entry.id), total)) ** 2
+        for entry in row(bags, item):
+            ids[size], value = entry.id, entry.value * rarity(spread(lists, entry.id), total) / np.sqrt(square)
+            for column in range(weights.shape[1]):
+                values[size, column] = weights[i, column] * value
+            size += 1
+    ids, sums = tally(ids, values)
+    for column in range(weights.shape[1]):
+        square = np.float32(1e-12)
+        for i in range(len(ids)):
+            square += sums[i, column] ** 2
+        for i in range(len(ids)):
+            sums[i, column] /= np.sqrt(square)
+    return ids, sums
+
+
+@kernel
+def _cosines(profile: Votes, items: Array, bags: Rows, lists: Rows, total: int) -> Array:
+    ids, weights = profile
+    cosines = np.zeros((len(items), weights.shape[1]), np.float32)
+    if not len(ids):
+        return cosines
+    slots = directory(ids)
+    for i, item in enumerate(items):
+        square = np.float32(1e-9)
+        for entry in row(bags, item):
+            value = entry.value * rarity(spread(lists, entry.id), total)
+            square += value * value
+            shared = position(slots, ids, np.int64(entry.id))
+            if shared >= 0:
+                for column in range(weights.shape[1]):
+                    cosines[i, column] += value * weights[shared, column]
+        for column in range(weights.shape[1]):
+            cosines[i, column] /= np.sqrt(square)
+    return cosines
