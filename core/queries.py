@@ -7,6 +7,7 @@ from core.changes import key
 
 TagMethod = Literal["blend", "tsm", "tsm-personal", "fusion-direct", "fusion-cut"]
 ItemMethod = Literal["blend", "mcts", "tsm"]
+Task = Literal["tags", "bookmarks", "items"]  # tags for a text; tags for an item with no text; items for a user
 
 
 class UnknownError(LookupError):

@@ -1,0 +1,1 @@
+"""Items for a user. Each signal is a file in `signals/`."""

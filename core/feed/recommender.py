@@ -1,0 +1,127 @@
+"""Recommending items."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.arrays.ragged import Rows, row
+from core.arrays.state import State
+from core.feed.reader import Reader
+from core.feed.signals import PANEL
+from core.jit import Array, kernel
+from core.markov.model import Chain
+from core.markov.satisfaction import tagged_with
+from core.queries import ItemMethod, ItemQuery, Recommendation
+from core.ranking.ranker import Ranker, probability
+from core.ranking.signal import NO_ONE, Evidence
+from core.ranking.votes import directory, distinct, position, top
+from core.site.site import Site
+
+_FITS = {"mcts": "fits the tags that you turn to", "tsm": "fits your topics"}
+
+
+class Shelf:
+    """The items that may be recommended to a reader: visible, unseen, not excluded, and with one of the wanted tags."""
+
+    def __init__(self, reader: Reader, query: ItemQuery) -> None:
+        self.reader, self.site = reader, reader.site
+        self.tags = self.site.tags.numbers(query.tags) if query.tags else None
+        self.excluded = NO_ONE
+        if query.exclude or query.served:
+            ids = self.site.items.ids
+            served = ids.index.get_all(np.array(query.served, np.int64), 0xFFFFFFFF)
+            self.excluded = distinct(np.array([*served.tolist(), *map(ids.number, query.exclude)]))
+
+    def keep(self, items: Array) -> Array:
+        items = self.reader.unseen(items)
+        if len(self.excluded):
+            items = _without(items, self.excluded)
+        if self.tags is not None:
+            items = _with_any(items, self.tags, self.site.counts.item_tags.rows)
+        return items
+
+    def top_up(self, items: Array, n: int) -> Array:
+        """`items`, then the newest others, until there are `n` or the shelf is empty."""
+        counts, depth = self.site.counts, n
+        while len(items) < n:
+            depth *= 4
+            if self.tags is None:
+                more, most = self.site.catalogue[0]["id"][::-1][:depth], len(self.site.catalogue[0])
+            else:
+                more, most = tagged_with(self.tags, counts.taggings.rows, depth), counts.taggings.sizes(self.tags).sum()
+            items = distinct(np.concatenate((items, self.keep(more.astype(np.int64)))))[:n]
+            if depth >= most:
+                break
+        return items
+
+
+class Recommender(State):
+    def __init__(self) -> None:
+        self.ranker = Ranker(PANEL.features, intercept=-7.0)
+
+    def recommend(self, reader: Reader, query: ItemQuery) -> list[Recommendation]:
+        shelf, n = Shelf(reader, query), query.n
+        if query.method == "blend":
+            evidence = gather(shelf, n)
+            odds = self.ranker.odds(evidence.features)
+            best = top(odds, n)
+            reasons = [PANEL.reasons(evidence, place) if query.explain else () for place in best.tolist()]
+            return describe(reader.site, evidence.candidates[best], probability(odds[best]), reasons)
+        items, scores = by_method(shelf, query.method, n)
+        why = [_FITS[query.method] if score else "among the newest that are left" for score in scores.tolist()]
+        return describe(reader.site, items, scores, [(reason,) * query.explain for reason in why])
+
+
+def by_method(shelf: Shelf, method: ItemMethod, n: int) -> tuple[Array, Array]:
+    """The best items by one of the papers' methods and their scores, filled up with the newest, which score 0."""
+    ranked, scores = (
+        Chain(shelf.site, shelf.reader.user).rank(n, shelf.keep) if method == "mcts" else _by_topics(shelf, n)
+    )
+    items = shelf.top_up(ranked, n)
+    return items, np.concatenate((scores, np.zeros(len(items) - len(ranked))))
+
+
+def gather(shelf: Shelf, n: int) -> Evidence:
+    signals, nominees = PANEL.gather(shelf.reader)
+    return PANEL.measure(signals, shelf.top_up(shelf.keep(nominees), n + 40))
+
+
+def describe(site: Site, items: Array, scores: Array, reasons: Sequence[Sequence[str]]) -> list[Recommendation]:
+    table = site.items
+    strings = table.ids.strings.get_all(items), table.titles.get_all(items), table.urls.get_all(items)
+    return [
+        Recommendation(id_, title, url or None, score, why)
+        for id_, title, url, score, why in zip(*strings, scores.tolist(), reasons, strict=True)
+    ]
+
+
+def _by_topics(shelf: Shelf, n: int) -> tuple[Array, Array]:
+    """By P(u|d) (eq. 2)."""
+    reader, topics = shelf.reader, shelf.reader.models.topics
+    if shelf.tags is None:
+        passed_over = min(len(reader.history), 2000) + len(shelf.excluded)
+        items = shelf.keep(topics.best_items(reader.user, n + passed_over)[0].astype(np.int64))
+    else:
+        items = shelf.top_up(NO_ONE, 5000)
+    scores = topics.interest(reader.user, items)
+    best = top(scores, min(n, np.count_nonzero(scores)))
+    return items[best], scores[best]
+
+
+@kernel
+def _without(items: Array, excluded: Array) -> Array:
+    slots = directory(excluded)
+    return np.array([item for item in items if position(slots, excluded, item) < 0])
+
+
+@kernel
+def _with_any(items: Array, tags: Array, item_tags: Rows) -> Array:
+    slots = directory(tags)
+    kept, size = np.empty(len(items), np.int64), 0
+    for item in items:
+        for mark in row(item_tags, item):
+            if position(slots, tags, np.int64(mark.id)) >= 0:
+                kept[size] = item
+                size += 1
+                break
+    return kept[:size]

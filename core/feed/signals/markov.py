@@ -1,0 +1,79 @@
+"""The tags that MCTS expects the user to want next, and those that they gave or searched for."""
+
+import numpy as np
+
+from core.arrays.ragged import Rows, row
+from core.feed.reader import Reader
+from core.jit import Array, kernel
+from core.markov.chain import interest
+from core.markov.model import Budget, Chain
+from core.markov.satisfaction import tagged_with
+from core.ranking.signal import Feature, Signal
+from core.ranking.votes import Votes, ballots, directory, leaders, position, received, tally
+
+_QUICK = Budget(history=300, tags=5, sample=10)
+
+
+class Markov(Signal[Reader]):
+    FEATURES = (Feature("next_tags", 0.05, 0.3), Feature("own_tags", 0.05, 0.4), Feature("last_tags", 0.2, 0.5))
+
+    def gather(self, reader: Reader) -> None:
+        site = reader.site
+        self.chain = Chain(site, reader.user, _QUICK)
+        self.wanted = _wanted(self.chain.completed, *self.chain.baskets)
+        leading = leaders(self.wanted, 4, site.tags.offered, 2)[0]
+        self.nominees = tagged_with(leading, site.counts.taggings.rows, 10)
+
+    def measure(self, candidates: Array) -> Array:
+        return _match(self.wanted, candidates, self.subject.site.counts.item_tags.rows)
+
+    def reason(self, candidate: int, features: Array) -> str | None:
+        site, (starts, tags) = self.subject.site, self.chain.baskets
+        own = site.counts.item_tags[candidate]["id"].astype(np.int64)
+        own, last = own[site.tags.offered[own]], self.chain.last[site.tags.offered[self.chain.last]]
+        for source in last[:5, None]:
+            steps = np.count_nonzero(tags[: -len(self.chain.last)] == source)
+            went = received(interest(starts, tags, source), own)[:, 0] * steps * (own != source)
+            if went.max(initial=0) > max(1.5, steps / 4):
+                return "you often go from {} to {}".format(*site.tags.spell(np.append(source, own[went.argmax()])))
+        lately = received(self.wanted, own)[:, 2]
+        if lately.max(initial=0) > 0.1:
+            return f"you showed interest in {site.tags.spell(own[[lately.argmax()]])[0]}"
+        return None
+
+
+@kernel
+def _wanted(completed: Votes, starts: Array, own: Array) -> Votes:
+    """By tag: I′ against its highest value, the share of the baskets that have it, and the same of the last few."""
+    expected, weights = completed
+    tags, values = ballots(len(expected) + len(own), 3)
+    highest = 1e-9
+    for i in range(len(expected)):
+        highest = max(highest, weights[i, 0])
+    for i, tag in enumerate(expected):
+        tags[i], values[i, 0] = tag, weights[i, 0] / highest
+    baskets = len(starts) - 1
+    for basket in range(baskets):
+        for n in range(starts[basket], starts[basket + 1]):
+            vote = len(expected) + n
+            tags[vote], values[vote, 1], values[vote, 2] = own[n], 1 / baskets, 0.7 ** (baskets - 1 - basket)
+    return tally(tags, values)
+
+
+@kernel
+def _match(wanted: Votes, items: Array, item_tags: Rows) -> Array:
+    """The mean of each column over the item's taggings."""
+    tags, values = wanted
+    slots = directory(tags)
+    found = np.zeros((len(items), 3), np.float32)
+    for i, item in enumerate(items):
+        total = 1.0
+        for mark in row(item_tags, item):
+            total += mark.value
+            tag = position(slots, tags, np.int64(mark.id))
+            if tag >= 0:
+                for column in range(3):
+                    found[i, column] += values[tag, column] * mark.value
+        for column in range(3):
+            found[i, column] /= total
+    return found

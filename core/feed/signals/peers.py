@@ -1,0 +1,76 @@
+"""What the users with the most alike histories chose."""
+
+import numpy as np
+
+from core.arrays.ragged import Rows, row
+from core.arrays.timelines import around
+from core.feed.reader import Reader
+from core.jit import Array, kernel
+from core.ranking.signal import Feature, Signal
+from core.ranking.votes import Votes, ballots, leaders, tally, top
+from core.site.names import NONE
+from core.site.ties import FAINT
+
+_ITEMS = 60  # of the user's
+_WITNESSES = 60  # for each
+_PEERS = 40
+_CHOICES = 100  # of each peer
+
+
+class Peers(Signal[Reader]):
+    FEATURES = (Feature("peers", 0.02, 0.5), Feature("peer_count", 1, 0.0))
+
+    def gather(self, reader: Reader) -> None:
+        if len(reader.items):
+            self.votes = _vote(*peers(reader, _PEERS), reader.site.counts.history.rows)
+            self.nominees = leaders(self.votes, 100, reader.site.items.visible, 0)[0]
+
+    def reason(self, candidate: int, features: Array) -> str | None:
+        count = int(features[1])
+        return f"chosen by {count} user{'s' * (count > 1)} with a history like yours" if count else None
+
+
+def peers(reader: Reader, n: int) -> tuple[Array, Array, Array]:
+    """The users most like the reader, how alike they are, and when they met the items that they share."""
+    counts = reader.site.counts
+    return _peers(reader.marks[:_ITEMS], reader.weights, reader.user, counts.audience.rows, counts.history.rows, n)
+
+
+@kernel
+def _peers(
+    marks: Array, weights: Array, user: int, audience: Rows, history: Rows, n: int
+) -> tuple[Array, Array, Array]:
+    users, values = ballots(len(marks) * _WITNESSES, 2)
+    size, total = 0, 0.0
+    for i, mark in enumerate(marks):
+        witnesses = row(audience, mark.id)
+        weight = (weights[i, 1] + 0.15 * weights[i, 0]) / len(witnesses) ** 0.25
+        total += weight
+        for witness in around(witnesses, mark.at, _WITNESSES):
+            if witness.id != user and witness.id != NONE and witness.value > FAINT:
+                users[size], values[size, 0] = witness.id, weight * witness.value
+                values[size, 1] = values[size, 0] * (witness.at - marks[0].at)
+                size += 1
+    users, sums = tally(users[:size], values[:size])
+    likeness = np.empty(len(users), np.float32)
+    for i, peer in enumerate(users):
+        likeness[i] = sums[i, 0] / total / len(row(history, peer)) ** 0.35
+    best = top(likeness, n)
+    chosen, alike, times = np.empty(len(best), np.int64), np.empty(len(best), np.float32), np.empty(len(best))
+    for i, peer in enumerate(best):
+        chosen[i], alike[i], times[i] = users[peer], likeness[peer], marks[0].at + sums[peer, 1] / sums[peer, 0]
+    return chosen, alike, times
+
+
+@kernel
+def _vote(users: Array, likeness: Array, times: Array, history: Rows) -> Votes:
+    items, values = ballots(len(users) * _CHOICES, 2)
+    size, total = 0, 1e-9
+    for alike in likeness:
+        total += alike * alike
+    for i, user in enumerate(users):
+        for mark in around(row(history, user), times[i], _CHOICES):
+            if mark.value > FAINT:
+                items[size], values[size, 0], values[size, 1] = mark.id, mark.value * likeness[i] ** 2 / total, 1
+                size += 1
+    return tally(items[:size], values[:size])

@@ -1,0 +1,21 @@
+"""Likeness to what the user dismissed."""
+
+import numpy as np
+
+from core.feed.reader import Reader
+from core.jit import Array
+from core.ranking.signal import Feature, Signal
+from core.site.likeness import tag_likeness, tag_profile, text_likeness, text_profile
+
+_ITEMS = 10
+
+
+class Refusals(Signal[Reader]):
+    FEATURES = (Feature("dismissed_tags", 0.2, -1.5), Feature("dismissed_wording", 0.1, -1.0))
+
+    def measure(self, candidates: Array) -> Array | None:
+        site, dismissed = self.subject.site, self.subject.dismissed[:_ITEMS]
+        if not len(dismissed):
+            return None
+        by_tags = tag_likeness(site, tag_profile(site, dismissed), candidates)
+        return np.hstack((by_tags, text_likeness(site, text_profile(site, dismissed), candidates)))

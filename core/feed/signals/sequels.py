@@ -1,0 +1,62 @@
+"""What others turned to just after, and just before, the user's latest items."""
+
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays.ragged import Rows, row
+from core.arrays.timelines import around, place
+from core.feed.reader import Reader
+from core.jit import Array, kernel
+from core.ranking.signal import Feature, Signal
+from core.ranking.votes import Votes, ballots, leaders, tally
+
+_ITEMS = 12  # of the user's
+_WITNESSES = 40  # for each: other users who met it at about the same time
+_STEPS = 5
+
+
+class Sequels(Signal[Reader]):
+    FEATURES = (Feature("nearby", 0.005, 0.4), Feature("follows", 0.005, 0.3), Feature("follows_last", 0.005, 0.2))
+
+    def gather(self, reader: Reader) -> None:
+        if len(reader.items):
+            self.votes = self._after(slice(_ITEMS))
+            self.nominees = leaders(self.votes, 70, reader.site.items.visible, 0)[0]
+
+    def reason(self, candidate: int, features: Array) -> str | None:
+        if not features[1]:
+            return None
+        shares = [values[items == candidate, 1].sum() for items, values in self._each]
+        return f"because {self.subject.because(int(np.argmax(shares)))}, and others went on to this"
+
+    @cached_property
+    def _each(self) -> list[Votes]:
+        return [self._after(slice(i, i + 1)) for i in range(min(_ITEMS, len(self.subject.items)))]
+
+    def _after(self, which: slice) -> Votes:
+        reader, counts = self.subject, self.subject.site.counts
+        return sequels(
+            reader.marks[which], reader.weights[which], reader.user, counts.audience.rows, counts.history.rows
+        )
+
+
+@kernel
+def sequels(marks: Array, weights: Array, user: int, audience: Rows, history: Rows) -> Votes:
+    items, values = ballots(len(marks) * _WITNESSES * 2 * _STEPS, 3)
+    size = 0
+    for i, mark in enumerate(marks):
+        witnesses = around(row(audience, mark.id), mark.at, _WITNESSES)
+        for witness in witnesses:
+            if witness.id == user:
+                continue
+            theirs = row(history, witness.id)
+            here = place(theirs, witness.at, witness.order)
+            share = weights[i, 1] * witness.value / (len(witnesses) + 3)
+            for there in range(max(0, here - _STEPS), min(len(theirs), here + _STEPS + 1)):
+                if there != here:
+                    value = share * theirs[there].value * 3 / (2 + abs(there - here))
+                    items[size], values[size, 0] = theirs[there].id, value
+                    values[size, 1], values[size, 2] = value * (there > here), value * (there > here and i == 0)
+                    size += 1
+    return tally(items[:size], values[:size])

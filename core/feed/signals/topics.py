@@ -1,0 +1,14 @@
+"""TSM/Forc's P(u|d)."""
+
+from core.feed.reader import Reader
+from core.jit import Array
+from core.ranking.signal import Feature, Signal
+
+
+class Topics(Signal[Reader]):
+    FEATURES = (Feature("topics", 1, 0.3),)
+
+    def measure(self, candidates: Array) -> Array:
+        """As a multiple of its mean over the candidates, since an active user is likelier everywhere."""
+        interest = self.subject.models.topics.interest(self.subject.user, candidates)
+        return interest[:, None] * (len(interest) / (interest.sum() + 1e-30))

@@ -1,0 +1,29 @@
+"""Items worded like the user's own."""
+
+import numpy as np
+
+from core.feed.reader import Reader
+from core.jit import Array
+from core.ranking.signal import Feature, Signal
+from core.site.likeness import search, text_likeness, text_profile
+
+_ITEMS = 20
+
+
+class Wording(Signal[Reader]):
+    FEATURES = (Feature("wording", 0.05, 0.4), Feature("recent_wording", 0.05, 0.4))
+
+    def gather(self, reader: Reader) -> None:
+        site = reader.site
+        self.profile = text_profile(site, reader.items[:_ITEMS], reader.weights[:_ITEMS])
+        self.nominees = search(self.profile, site.words.postings.rows, site.items.visible, 30, 1500)[0]
+
+    def measure(self, candidates: Array) -> Array:
+        return text_likeness(self.subject.site, self.profile, candidates)
+
+    def reason(self, candidate: int, features: Array) -> str | None:
+        if features[1] < 0.1:
+            return None
+        site = self.subject.site
+        alike = text_likeness(site, text_profile(site, np.array([candidate])), self.subject.items[:_ITEMS])
+        return f"because {self.subject.because(int(alike.argmax()))}, which is worded alike"

@@ -1,0 +1,115 @@
+"""What is like what, who cares about what, and what the topics are."""
+
+import numpy as np
+
+from core.feed.reader import Reader
+from core.feed.recommender import describe
+from core.feed.signals.peers import peers
+from core.jit import Array
+from core.markov.chain import complete
+from core.models import Models
+from core.queries import Recommendation, ScoredTag, ScoredUser, Topic
+from core.ranking.votes import Votes, distinct, leaders, received, tally, top
+from core.site.likeness import search, tag_likeness, tag_profile, text_likeness, text_profile, user_tag_likeness
+from core.site.names import NONE
+from core.site.site import Site
+from core.site.ties import FAINT
+from core.text.words import HASH_SHIFT
+
+_SAMPLE = 200  # of an item's audience, a tag's taggings or a user's history
+_SHOWN = 10  # of a topic's words, tags and users
+_GROUNDS = ("worded alike", "tagged alike", "chosen by the same users")
+
+
+def similar_items(models: Models, item: int, n: int) -> list[Recommendation]:
+    """By the mean of three cosines: of words, of tags and of audiences."""
+    site, one = models.site, np.array([item])
+    words, tags, shared = text_profile(site, one), tag_profile(site, one), _shared_audience(site, item)
+    visible, most = site.items.visible, 2 * n + 40
+    nominees = (
+        search(words, site.words.postings.rows, visible, most, 6000),
+        search(tags, site.counts.taggings.rows, visible, most, 3000),
+        leaders(shared, most, visible, 0),
+    )
+    items = distinct(np.concatenate([one, *(ids for ids, _ in nominees)]))[1:]
+    cosines = np.hstack((text_likeness(site, words, items), tag_likeness(site, tags, items), received(shared, items)))
+    scores = cosines @ np.array([0.5, 0.25, 0.25], np.float32)  # alike texts have far lower cosines than alike tags
+    best = top(scores, n)
+    reasons = [
+        [why for why, cosine in zip(_GROUNDS, row, strict=True) if cosine >= 0.1] for row in cosines[best].tolist()
+    ]
+    return describe(site, items[best], scores[best], reasons)
+
+
+def similar_users(models: Models, user: int, n: int) -> list[ScoredUser]:
+    """By the items that they share, and by the cosine of the tags that they give."""
+    site, reader = models.site, Reader(models, user)
+    by_items, alike, _ = peers(reader, 2 * n + 40)
+    own = tag_profile(site, reader.items[:30])
+    tags = leaders(own, 10, site.tags.offered, 0)[0]
+    by_tags = [site.ties.user[site.counts.taggings[tag]["order"][-n - 10 :]] for tag in tags.tolist()]
+    users = distinct(np.concatenate(([NONE, user], by_items, *by_tags)))[2:]
+    scores = (received((by_items, alike.reshape(-1, 1)), users) + user_tag_likeness(site, own, users)).ravel() / 2
+    best = top(scores, min(n, np.count_nonzero(scores)))
+    return _users(site, users[best], scores[best])
+
+
+def similar_tags(site: Site, tag: int, n: int) -> list[ScoredTag]:
+    """By the cosine of their counts over items."""
+    counts, wanted = site.counts, (np.array([tag]), np.ones((1, 1), np.float32))
+    tags, cosines = complete(wanted, counts.taggings.rows, counts.item_tags.rows, site.tags.square, 1, 10 * _SAMPLE)
+    cosines[tags == tag] = 0
+    tags, cosines = leaders((tags, cosines), n, site.tags.offered, 0)
+    return list(map(ScoredTag, site.tags.spell(tags), np.minimum(cosines.ravel(), 1).tolist()))
+
+
+def audience(models: Models, item: int, n: int) -> list[ScoredUser]:
+    """By P(u|d), leaving out the item's author."""
+    site = models.site
+    scores = models.topics.audience(models.topics.mixture(item))[: site.users.size]
+    scores[site.counts.history.sizes(np.arange(len(scores))) == 0] = 0
+    author = site.ties.user[site.ties.events.tie[site.items.own_event[item]]]
+    scores[author : author + 1] = 0
+    best = top(scores, min(n, np.count_nonzero(scores)))
+    return _users(site, best, scores[best])
+
+
+def topics(models: Models, n: int, offset: int) -> list[Topic]:
+    """The largest first, with only what some visible item has."""
+    site, model, found = models.site, models.topics, []
+    shares = model.shares()
+    for topic in np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)][offset : offset + n].tolist():
+        words, tags, users = (
+            model.top(kind, topic, 3 * _SHOWN).astype(np.int64) for kind in ("words", "tags", "users")
+        )
+        words = words[site.words.postings.sizes(words) > 0][:_SHOWN]
+        tags = tags[site.tags.offered[tags]][:_SHOWN]
+        users = users[site.counts.history.sizes(users) > 0][:_SHOWN]
+        written = [_as_written(site, word) for word in words.tolist()]
+        names = site.users.ids.strings.get_all(users)
+        found.append(Topic(topic, shares.item(topic), written, site.tags.spell(tags), names))
+    return found
+
+
+def _as_written(site: Site, word: int) -> str:
+    """Words are kept as hashes, so a visible item lends its spelling: one in which the word weighs much, as it is short."""
+    postings = site.words.postings[word][-_SAMPLE:]
+    text = site.items.text(postings["id"].item(postings["value"].argmax()))
+    place = np.flatnonzero(text.tokens >> HASH_SHIFT == site.words.index.keys[word]).item(-1)
+    return text.quote(place, place + 1)
+
+
+def _shared_audience(site: Site, item: int) -> Votes:
+    """The cosine of the item's audience with others', shrunk where it rests on few users."""
+    counts = site.counts
+    fans = counts.audience[item]
+    sample = fans[-_SAMPLE:]
+    theirs = [counts.history[user][-_SAMPLE:] for user in sample["id"][sample["value"] > FAINT].tolist()]
+    marks = np.concatenate([fans[:0], *theirs])
+    items, shared = tally(marks["id"].astype(np.int64), marks["value"].reshape(-1, 1).copy())
+    shared *= len(fans) / max(1, len(sample)) / (np.sqrt(counts.audience.sizes(items) * len(fans)) + 5)[:, None]
+    return items, np.minimum(shared, 1)
+
+
+def _users(site: Site, users: Array, scores: Array) -> list[ScoredUser]:
+    return list(map(ScoredUser, site.users.ids.strings.get_all(users), scores.tolist()))

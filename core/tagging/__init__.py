@@ -1,0 +1,1 @@
+"""Tags for a draft. Each signal is a file in `signals/`."""

@@ -1,0 +1,56 @@
+"""Tags that go with those already chosen."""
+
+import numpy as np
+
+from core.arrays.ragged import Rows, row
+from core.arrays.timelines import newest
+from core.jit import Array, kernel
+from core.ranking.signal import Feature, Signal
+from core.ranking.votes import Votes, ballots, leaders, tally
+from core.tagging.draft import Draft
+
+_CHOSEN = 8  # the last so many steer
+_TAGGINGS = 200
+
+
+class Companions(Signal[Draft]):
+    FEATURES = (Feature("companions", 0.02, 0.6), Feature("chosen", 1, -1.0))
+
+    def gather(self, draft: Draft) -> None:
+        if len(draft.chosen):
+            self.votes = self._with(draft.chosen[-_CHOSEN:])
+            self.nominees = leaders(self.votes, 10 + len(draft.chosen), draft.site.tags.offered, 0)[0]
+
+    def measure(self, candidates: Array) -> Array | None:
+        if (found := super().measure(candidates)) is not None:
+            found[:, 1] = min(len(self.subject.chosen), _CHOSEN)
+        return found
+
+    def reason(self, candidate: int, features: Array) -> str | None:
+        if not features[0]:
+            return None
+        chosen = self.subject.chosen[-_CHOSEN:, None]
+        shares = [values[tags == candidate, 0].sum() for tags, values in map(self._with, chosen)]
+        return f"goes with {self.subject.site.tags.spell(chosen[np.argmax(shares)])[0]}"
+
+    def _with(self, chosen: Array) -> Votes:
+        site = self.subject.site
+        return _vote(chosen, site.counts.taggings.rows, site.ties.taggings.rows)
+
+
+@kernel
+def _vote(chosen: Array, by_tag: Rows, by_tie: Rows) -> Votes:
+    """The mean, over the chosen tags, of the share of their newest taggings that also gave each other tag."""
+    most = 0
+    for tag in chosen:
+        for mark in newest(row(by_tag, tag), _TAGGINGS):
+            most += len(row(by_tie, mark.order))
+    tags, values = ballots(most, 2)
+    size = 0
+    for tag in chosen:
+        marks = newest(row(by_tag, tag), _TAGGINGS)
+        for mark in marks:
+            for tagging in row(by_tie, mark.order):
+                tags[size], values[size, 0] = tagging.tag, 1 / (len(marks) + 2) / len(chosen)
+                size += 1
+    return tally(tags, values)

@@ -1,0 +1,43 @@
+"""The tags that others gave to the same item."""
+
+from core.arrays.ragged import Rows, row
+from core.arrays.timelines import newest
+from core.jit import Array, kernel
+from core.ranking.signal import Feature, Signal
+from core.ranking.votes import Votes, ballots, leaders, tally
+from core.tagging.draft import Draft
+
+_TAGGERS = 30  # whose tags count as recent
+
+
+class Crowd(Signal[Draft]):
+    FEATURES = (Feature("crowd_share", 0.05, 0.7), Feature("crowd_count", 1, 0.3), Feature("crowd_recent", 0.2, 0.3))
+
+    def gather(self, draft: Draft) -> None:
+        site = draft.site
+        if len(given := site.counts.item_tags[draft.item]):
+            self.votes = _vote(given, site.counts.audience[draft.item], site.ties.taggings.rows)
+            self.nominees = leaders(self.votes, 30, site.tags.offered, 0)[0]
+
+    def reason(self, candidate: int, features: Array) -> str | None:
+        count = int(features[1])
+        return f"given to this item {'once' if count == 1 else f'{count} times'}" if count else None
+
+
+@kernel
+def _vote(given: Array, audience: Array, taggings: Rows) -> Votes:
+    recent = newest(audience, _TAGGERS)[::-1]
+    most, highest = len(given), 0.0
+    for mark in recent:
+        most += len(row(taggings, mark.order))
+    for mark in given:
+        highest = max(highest, mark.value)
+    tags, values = ballots(most, 3)
+    for i, mark in enumerate(given):
+        tags[i], values[i, 0], values[i, 1] = mark.id, mark.value / (highest + 1), mark.value
+    size = len(given)
+    for age, mark in enumerate(recent):
+        for tagging in row(taggings, mark.order):
+            tags[size], values[size, 2] = tagging.tag, 1 / (1 + age)
+            size += 1
+    return tally(tags, values)

@@ -1,0 +1,84 @@
+"""The user's own tags: all of them, the recent ones, and those that they gave to items like this one."""
+
+import numpy as np
+
+from core.arrays.ragged import Rows, row
+from core.arrays.timelines import newest, place
+from core.jit import Array, kernel
+from core.ranking.signal import Feature, Signal
+from core.ranking.votes import Votes, ballots, leaders, tally
+from core.site.likeness import tag_likeness, tag_profile, text_likeness
+from core.site.names import NONE
+from core.tagging.draft import Draft
+
+_LOOKED_AT, _KEPT = 200, 40  # of the user's newest ties, and of the taggings among them
+
+
+class Habits(Signal[Draft]):
+    FEATURES = (
+        Feature("own_recent", 0.05, 0.4),
+        Feature("own_last", 0.5, 0.2),
+        Feature("own_alike", 0.05, 0.4),
+        Feature("own_closest", 0.02, 0.2),
+        Feature("own_count", 1, 0.2),
+    )
+
+    def gather(self, draft: Draft) -> None:
+        site, counts = draft.site, draft.site.counts
+        if not len(counts.user_tags[draft.user]):
+            return
+        ties, items = _taggings(counts.history[draft.user], site.ties.taggings.rows, draft.item)
+        if draft.has_text:
+            alike = text_likeness(site, draft.profile, items)
+        else:
+            alike = tag_likeness(site, tag_profile(site, np.array([draft.item])), items)
+        self.votes = _vote(ties, alike.ravel(), site.ties.taggings.rows)
+        self.nominees = leaders(self.votes, 15 if draft.has_text else 50, site.tags.offered, 0)[0]
+
+    def measure(self, candidates: Array) -> Array | None:
+        if (found := super().measure(candidates)) is not None:
+            _count(found, candidates, self.subject.site.counts.user_tags[self.subject.user])
+        return found
+
+    def reason(self, candidate: int, features: Array) -> str | None:
+        if features[4] >= 3:
+            return "you use it often"
+        return "you have used it before" if features[4] else None
+
+
+@kernel
+def _taggings(history: Array, taggings: Rows, own: int) -> tuple[Array, Array]:
+    """The user's newest taggings of other items, newest first: their ties and their items."""
+    ties, items = np.empty(_KEPT, np.int64), np.empty(_KEPT, np.int64)
+    size = 0
+    for mark in newest(history, _LOOKED_AT)[::-1]:
+        if size < _KEPT and mark.id != NONE and mark.id != own and len(row(taggings, mark.order)):
+            ties[size], items[size] = mark.order, mark.id
+            size += 1
+    return ties[:size], items[:size]
+
+
+@kernel
+def _vote(ties: Array, alike: Array, taggings: Rows) -> Votes:
+    most, recent_total, alike_total = 0, 0.5, 0.01
+    for age, tie in enumerate(ties):
+        most += len(row(taggings, tie))
+        recent_total += 1 / (1 + age / 2)
+        alike_total += alike[age] ** 3
+    tags, values = ballots(most, 5)
+    size = 0
+    for age, tie in enumerate(ties):
+        for tagging in row(taggings, tie):
+            tags[size], vote = tagging.tag, values[size]
+            vote[0], vote[1] = 1 / (1 + age / 2) / recent_total, 0.5**age
+            vote[2], vote[3] = alike[age] ** 3 / alike_total, alike[age] ** 2 / (1 + age / 8)
+            size += 1
+    return tally(tags, values)
+
+
+@kernel
+def _count(found: Array, tags: Array, user_tags: Array) -> None:
+    for i, tag in enumerate(tags):
+        spot = place(user_tags, 0.0, tag)
+        if spot < len(user_tags) and user_tags[spot].id == tag:
+            found[i, 4] = user_tags[spot].value

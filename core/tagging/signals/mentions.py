@@ -1,0 +1,138 @@
+"""Tags that the text names, and how often naming them has led to the tag."""
+
+from core.arrays.chains import Links
+from core.arrays.index import Lookup, find
+from core.arrays.ragged import Rows, row
+from core.arrays.timelines import newest, place
+from core.jit import Array, kernel
+from core.ranking.signal import Feature, Signal
+from core.ranking.votes import Votes, ballots, directory, leaders, position, tally
+from core.site.words import spread
+from core.tagging.draft import Draft
+from core.text.words import FRAGMENT, HASH_SHIFT, PAUSE, STOP, extend
+
+_LONGEST = 5  # words in a name
+_PRECEDENTS = 48  # the newest items with the name's words are asked whether they got the tag
+
+
+class Mentions(Signal[Draft]):
+    FEATURES = (
+        Feature("mentions", 1, 0.5),
+        Feature("in_title", 1, 1.5),
+        Feature("early_mention", 0.2, 0.3),
+        Feature("whole_mentions", 1, 0.2),
+        Feature("title_words", 0.3, 0.3),
+        Feature("name_covered", 0.3, 0.3),
+        Feature("name_weight", 0.05, 0.3),
+        Feature("name_words", 1, 0.0),
+        Feature("mention_rate", 0.05, 0.7),
+        Feature("precedents", 1, -0.2),
+    )
+
+    def gather(self, draft: Draft) -> None:
+        if draft.has_text:
+            tags, text = draft.site.tags, draft.text
+            self.votes = _mentions(text.tokens, text.title_size, tags.phrases.lookup, tags.of_phrase.links, tags.into)
+            self.nominees = leaders(self.votes, 40, tags.offered, 2)[0]
+
+    def measure(self, candidates: Array) -> Array | None:
+        if (found := super().measure(candidates)) is not None:
+            draft, site = self.subject, self.subject.site
+            title = draft.text.tokens[: draft.text.title_size] >> HASH_SHIFT
+            names, words = site.tags.tokens.rows, site.words
+            _overlap(found, candidates, names, title, words.index.lookup, draft.words, draft.weights)
+            tagged = site.counts.item_tags.rows
+            _precedents(found, candidates, names, words.index.lookup, words.postings.rows, tagged, draft.item)
+        return found
+
+    def reason(self, candidate: int, features: Array) -> str | None:
+        return where_found(int(features[0]), features[1] > 0)
+
+
+def where_found(count: int, in_title: bool) -> str | None:
+    if in_title:
+        return "in the title"
+    return ("in the text" if count == 1 else f"{count} times in the text") if count else None
+
+
+@kernel
+def _mentions(tokens: Array, title_size: int, phrases: Lookup, of_phrase: Links, into: Array) -> Votes:
+    """Vote for each tag whose name is a run of tokens. A mention within a longer one is not a whole one."""
+    last, previous = of_phrase
+    tags, values = ballots(2 * len(tokens), 10)
+    size = reach = 0  # earlier mentions end before `reach`
+    for start in range(len(tokens)):
+        key, words, telling, longest, first = 0, 0.0, False, 0, size
+        for end in range(start, len(tokens)):
+            if tokens[end] & PAUSE or words >= _LONGEST:
+                break
+            key = extend(key, tokens[end])
+            words += 0.2 if tokens[end] & FRAGMENT else 1.0
+            telling |= not tokens[end] & STOP
+            phrase = find(phrases, key, -1) if telling else -1
+            tag = last[phrase] - 1 if phrase >= 0 else -1
+            if tag >= 0:
+                longest, first = end + 1, size
+            while tag >= 0 and size < len(tags):
+                if size == first or tags[size - 1] != into[tag]:
+                    tags[size] = into[tag]
+                    values[size, 0], values[size, 1] = 1, start < title_size
+                    values[size, 2] = 1 / (1 + max(0, start - title_size) / 20)
+                    size += 1
+                tag = previous[tag] - 1
+        if longest > reach:
+            reach = longest
+            for vote in range(first, size):
+                values[vote, 3] = 1
+    return tally(tags[:size], values[:size])
+
+
+@kernel
+def _overlap(found: Array, tags: Array, names: Rows, title: Array, index: Lookup, words: Array, weights: Array) -> None:
+    """How much of each name the text has, in any order."""
+    slots = directory(words)
+    for i, tag in enumerate(tags):
+        size = 0
+        for token in row(names, tag):
+            if not token & (STOP | PAUSE):
+                size += 1
+                for key in title:
+                    if key == token >> HASH_SHIFT:
+                        found[i, 4] += 1
+                        break
+                word = position(slots, words, find(index, token >> HASH_SHIFT, -1))
+                if word >= 0:
+                    found[i, 5] += 1
+                    found[i, 6] += weights[word]
+        for column in range(4, 7):
+            found[i, column] /= max(1, size)
+        found[i, 7] = max(0, size - 1)
+
+
+@kernel
+def _precedents(
+    found: Array, tags: Array, names: Rows, index: Lookup, postings: Rows, item_tags: Rows, own: int
+) -> None:
+    """For mentioned tags: the share of items with all the name's words that have the tag."""
+    for i, tag in enumerate(tags):
+        if not found[i, 0]:
+            continue
+        words = [find(index, token >> HASH_SHIFT, -1) for token in row(names, tag) if not token & (STOP | PAUSE)]
+        rarest = -1
+        for n, word in enumerate(words):
+            if n == 0 or spread(postings, word) < spread(postings, rarest):
+                rarest = word
+        asked, weight, tagged = 0, 0.0, 0.0
+        for posting in newest(row(postings, rarest), _PRECEDENTS):
+            has_all = posting.id != own
+            for word in words:
+                if word != rarest and has_all:
+                    others = row(postings, word)
+                    spot = place(others, posting.at, posting.order)
+                    has_all = spot < len(others) and others[spot].id == posting.id
+            if has_all:
+                asked += 1
+                weight += posting.value
+                for mark in row(item_tags, posting.id):
+                    tagged += posting.value * (mark.id == tag)
+        found[i, 8], found[i, 9] = (tagged + 0.01) / (weight + 0.1), asked

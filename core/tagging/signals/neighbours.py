@@ -1,0 +1,62 @@
+"""The tags of the most similar posts."""
+
+import numpy as np
+
+from core.arrays.ragged import Rows, row
+from core.arrays.timelines import place
+from core.jit import Array, kernel
+from core.ranking.signal import Feature, Signal
+from core.ranking.votes import Votes, ballots, leaders, tally, top
+from core.site.likeness import search, text_likeness
+from core.tagging.draft import Draft
+
+_POSTINGS, _SHORTLIST, _NEAREST = 6000, 60, 30
+
+
+class Neighbours(Signal[Draft]):
+    FEATURES = (
+        Feature("neighbours", 0.02, 0.5),
+        Feature("recent_neighbours", 0.02, 0.3),
+        Feature("closest_neighbours", 0.01, 0.3),
+        Feature("neighbour_count", 1, 0.0),
+    )
+
+    def gather(self, draft: Draft) -> None:
+        if len(draft.words):
+            site = draft.site
+            items, _ = search(draft.profile, site.words.postings.rows, site.items.visible, _SHORTLIST, _POSTINGS)
+            cosines = text_likeness(site, draft.profile, items).ravel()
+            tags = site.counts.item_tags.rows
+            self.votes = _vote(items, cosines, draft.item, tags, site.items.born, site.catalogue[0])
+            self.nominees = leaders(self.votes, 25, site.tags.offered, 1)[0]
+
+    def reason(self, candidate: int, features: Array) -> str | None:
+        count = int(features[3])
+        return f"on {count} similar post{'s' * (count > 1)}" if count else None
+
+
+@kernel
+def _vote(items: Array, cosines: Array, own: int, item_tags: Rows, born: Array, catalogue: Array) -> Votes:
+    nearest, most = top(cosines, _NEAREST), 0
+    for i in nearest:
+        most += len(row(item_tags, items[i]))
+    tags, values = ballots(most, 4)
+    size, total, recent_total = 0, 1e-3, 1e-3
+    for i in nearest:
+        if items[i] == own:
+            continue
+        weight = cosines[i] ** 2
+        age = 1 - place(catalogue, born[items[i]], items[i]) / len(catalogue)
+        recent = weight / (0.05 + age)
+        total += weight
+        recent_total += recent
+        for mark in row(item_tags, items[i]):
+            tags[size] = mark.id
+            values[size, 0], values[size, 1], values[size, 2], values[size, 3] = weight, recent, weight**2, 1
+            size += 1
+    tags, sums = tally(tags[:size], values[:size])
+    for i in range(len(tags)):
+        sums[i, 0] /= total
+        sums[i, 1] /= recent_total
+        sums[i, 2] = np.sqrt(sums[i, 2])
+    return tags, sums
