@@ -1,0 +1,56 @@
+"""Retraining and evaluation. Both start with the same trial on held-out history."""
+
+from typing import Any, Literal, NamedTuple
+
+from core.engine import Engine
+from core.topics.cluster import Cluster, Threads
+from core.topics.training import THREADS
+from core.training.gate import objection
+from core.training.refitting import refit, refit_topics, visible_documents
+from core.training.scoring import DEPTHS
+from core.training.trial import Progress, Trial
+
+
+class Outcome(NamedTuple):
+    scores: dict[str, Any]
+    objection: str | None  # why the gate refuses the model
+
+
+def train(
+    engine: Engine,
+    *,
+    topics: int | Literal["auto"] | None = None,
+    rival: Engine | None = None,
+    cluster: Cluster | None = None,
+    progress: Progress = lambda done: None,
+) -> Outcome:
+    """Fit, in place, every model of an engine that holds a whole site.
+
+    `rival` is the serving model, caught up with the same changes; it is of no use afterwards.
+    """
+    models, site, scores = engine.models, engine.models.site, {}
+    with Threads(THREADS) as threads:
+        workers = cluster or threads
+        if topics == "auto":
+            from core.topics.selection import choose_topics
+
+            choice = choose_topics(visible_documents(models), cluster=workers)
+            topics, scores["topics"] = choice.topics, [trial._asdict() for trial in choice.trials]
+        trial = Trial(engine, topics, workers, lambda done: progress(0.6 * done))
+        refit_topics(models, topics, workers, 1.0, lambda done: progress(0.6 + 0.3 * done))
+        refit(models, workers, DEPTHS)
+    engine.tagger.texts, engine.tagger.bookmarks = trial.ranker("tags"), trial.ranker("bookmarks")
+    engine.recommender.ranker = trial.ranker("items")
+    engine.trained_ties = site.ties.size
+    site.pack()
+    refusal = rival and objection(site, trial.exam_rounds, trial.blend_scores, rival)
+    progress(1.0)
+    return Outcome(trial.report() | scores, refusal)
+
+
+def evaluate(engine: Engine, progress: Progress = lambda done: None) -> dict[str, Any]:
+    """Each method's accuracy on the site's held-out history, beside plain baselines."""
+    with Threads(THREADS) as threads:
+        report = Trial(engine, None, threads, progress).report()
+    progress(1.0)
+    return report

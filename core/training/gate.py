@@ -1,0 +1,58 @@
+"""Refusing a model that is clearly worse than the one that serves."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from core.engine import Engine
+from core.jit import Array
+from core.queries import Task
+from core.site.site import Site
+from core.site.ties import tie_between
+from core.training.holdout import Probe, Round
+from core.training.replay import Replay
+from core.training.scoring import DEPTHS, blend_score
+
+_FEWEST_CASES = 20
+_TOLERANCE = 0.1  # of the serving model's score
+_STANDARD_ERRORS = 2.5
+
+
+def objection(site: Site, rounds: Sequence[Round], scores: Mapping[Task, Sequence[float]], rival: Engine) -> str | None:
+    """Why the new model, which got `scores` on the exam in `rounds`, should not replace `rival`; or None.
+
+    Only cases that came after the rival's training count, so neither model has seen their answers.
+    """
+    rounds = [_translated(round_, site, rival.models.site) for round_ in rounds]
+    pairs: dict[Task, list[tuple[float, float]]] = {task: [] for task in scores}
+    new_scores = {task: iter(some) for task, some in scores.items()}
+    for probe, _, truth, lesson in Replay(rival.models, rounds).play(rounds):
+        new = next(new_scores[probe.task])
+        if probe.ties.min() >= rival.trained_ties:
+            pairs[probe.task].append(
+                (new, blend_score(rival.ranker(probe.task), lesson, len(truth), DEPTHS[probe.task]))
+            )
+    for task, some in pairs.items():
+        if len(some) >= _FEWEST_CASES and is_clearly_worse(*np.transpose(some)):
+            new, old = np.mean(some, axis=0)
+            return f"On {len(some)} recent cases of {task} it scores nDCG {new:.3f}, and the serving model {old:.3f}."
+    return None
+
+
+def is_clearly_worse(new: Array, old: Array) -> bool:
+    loss = old - new
+    return bool(loss.mean() > max(_TOLERANCE * old.mean(), _STANDARD_ERRORS * loss.std() / np.sqrt(len(loss))))
+
+
+def _translated(round_: Round, site: Site, other: Site) -> Round:
+    """The round's exam, in the numbers of another engine that knows the same facts."""
+
+    def same(ties: Array) -> Array:
+        users = other.users.ids.index.get_all(site.users.ids.index.keys[site.ties.user[ties]]).tolist()
+        items = other.items.ids.index.get_all(site.items.ids.index.keys[site.ties.item[ties]]).tolist()
+        return np.array(
+            [tie_between(other.ties.index.lookup, *pair) for pair in zip(users, items, strict=True)], np.int64
+        )
+
+    probes = [Probe(probe.task, same(probe.ties)) for probe in round_.probes if probe.examined]
+    return Round(probes, same(round_.posts), same(round_.reactions))

@@ -1,0 +1,141 @@
+"""Choosing which part of a site's history to hide from the models, and in what order to give it back.
+
+Posts are held out by date. Reactions are too, on a site where they go to what is new, since there the moment decides
+everything. On a site whose items do not age, each user's latest are held out, so that every user teaches something.
+"""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from core.jit import Array
+from core.queries import Task
+from core.site.items import POSTED
+from core.site.site import Site
+from core.site.ties import LIKE, TAG, VIEW
+
+_MOST_POSTS = 2400
+_MOST_REACTIONS = 6000
+_MOST_READERS = 3000
+_MOST_TAGGINGS = 2500
+_POST_STAGES = 3
+_EXAM_SHARE, _LONGEST_EXAM = 0.25, 300
+_NOTHING = np.zeros(0, np.int64)
+
+
+class Probe(NamedTuple):
+    """A question with a known answer: the tags of one tie, or the items of some ties of one user."""
+
+    task: Task
+    ties: Array
+    examined: bool = False  # kept from the ranker while it is scored
+
+
+class Round(NamedTuple):
+    """Probes, and then what is given back: posts, by their authors' ties, and reactions."""
+
+    probes: list[Probe]
+    posts: Array = _NOTHING
+    reactions: Array = _NOTHING
+
+
+Stage = list[Round]
+"""The models are fitted anew before each stage."""
+
+
+def plan(site: Site) -> list[Stage]:
+    ties, random = site.ties, np.random.default_rng(0)
+    posted = site.catalogue[0]["id"]
+    posted = posted[site.items.state[posted] == POSTED]
+    held = posted[len(posted) - min(len(posted) * 3 // 5, _MOST_POSTS) :]
+    posts = ties.events.tie[site.items.own_event[held]].astype(np.int64)
+    reactions = np.flatnonzero(np.isin(ties.kind, (VIEW, LIKE, TAG)))
+    reactions = reactions[np.argsort(ties.at[reactions], kind="stable")]
+    if ages_quickly(site, reactions):
+        latest = reactions[-min(len(reactions) // 2, _MOST_REACTIONS) :]
+        latest = latest[ties.at[latest] >= ties.at[posts[0]]] if len(posts) == _MOST_POSTS else latest
+        stages = _in_stages(list(_by_date(site, posts, latest)))
+    else:
+        stages = _in_stages(list(_by_date(site, posts, _NOTHING))) + _by_user(site, reactions, random)
+    return _set_exam([stage for stage in stages if stage], random)
+
+
+def ages_quickly(site: Site, reactions: Array) -> bool:
+    """Whether a third of the latest reactions went to items that were then among the newest few."""
+    latest = reactions[-2000:]
+    items, births = site.ties.item[latest], site.catalogue[0]["at"]
+    first = [site.counts.audience[item]["order"][0] for item in items.tolist()]
+    later = (latest != first) | (site.items.state[items] == POSTED)  # not the tagging that published it
+    ages = np.searchsorted(births, site.ties.at[latest], "right") - np.searchsorted(births, site.items.born[items])
+    young = (ages > 0) & (ages <= max(3, len(births) // 50))
+    return bool(3 * np.count_nonzero(young & later) > np.count_nonzero(later) > 1)
+
+
+def _by_date(site: Site, posts: Array, reactions: Array) -> Iterator[Round]:
+    """A few posts, or a few reactions, to a round. Reactions of one moment cannot know of each other."""
+    ties = np.concatenate((posts, reactions))
+    order = np.argsort(site.ties.at[ties], kind="stable")
+    ties, is_post = ties[order], (order < len(posts)).tolist()
+    times, start = site.ties.at[ties].tolist(), 0
+    most = max(1, len(posts) // 150), max(1, len(reactions) // 500)
+    for end in range(1, len(ties) + 1):
+        if end == len(ties) or is_post[end] != is_post[start]:
+            pass
+        elif end - start < most[not is_post[start]] or not (is_post[start] or times[end] > times[end - 1]):
+            continue
+        some = ties[start:end]
+        if is_post[start]:
+            yield Round(_taggings(site, some), posts=some)
+        else:
+            yield Round(_taggings(site, some) + [Probe("items", tie) for tie in some[:, None]], reactions=some)
+        start = end
+
+
+def _in_stages(rounds: list[Round]) -> list[Stage]:
+    cuts = [len(rounds) * stage // _POST_STAGES for stage in range(_POST_STAGES + 1)]
+    return [rounds[start:end] for start, end in pairwise(cuts)]
+
+
+def _by_user(site: Site, reactions: Array, random: np.random.Generator) -> list[Stage]:
+    """Each sampled user's latest fifth, five at most; and where users are few, the same again before that."""
+    users = site.ties.user[reactions]
+    order = np.argsort(users, kind="stable")
+    _, starts, sizes = np.unique(users[order], return_index=True, return_counts=True)
+    sample = random.permutation(len(sizes))[:_MOST_READERS]
+    runs = np.minimum(5, -(-sizes[sample] // 5))
+    sample = sample[np.cumsum(runs) <= len(reactions) // 4].tolist()
+    histories = [reactions[order[starts[user] : starts[user] + sizes[user]]] for user in sample]
+    stages: list[Stage] = []
+    for _ in range(2 if len(histories) < _MOST_READERS * 2 // 3 else 1):
+        latest = [history[-min(5, -(-len(history) // 5)) :] for history in histories]
+        histories = [old[: -len(new)] for old, new in zip(histories, latest, strict=True) if len(old) > len(new) + 1]
+        stage = [Round([Probe("items", ties) for ties in latest])]
+        for back in range(5, 0, -1):
+            some = np.array([ties[-back] for ties in latest if len(ties) >= back], np.int64)
+            stage.append(Round(_taggings(site, some), reactions=some))
+        stages.insert(0, stage if latest else [])
+    return stages
+
+
+def _taggings(site: Site, ties: Array) -> list[Probe]:
+    tagged = ties[site.ties.taggings.sizes(ties) > 0]
+    has_text = site.words.bags.sizes(site.ties.item[tagged]) > 0
+    return [Probe("tags" if text else "bookmarks", tie) for tie, text in zip(tagged[:, None], has_text, strict=True)]
+
+
+def _set_exam(stages: list[Stage], random: np.random.Generator) -> list[Stage]:
+    """Thin out each task's probes where they are too many, and mark the last of them as the exam."""
+    rounds = [round_ for stage in stages for round_ in stage]
+    tasks = np.array([probe.task for round_ in rounds for probe in round_.probes])
+    kept, examined = np.zeros((2, len(tasks)), bool)
+    for task, most in ("tags", _MOST_TAGGINGS), ("bookmarks", _MOST_TAGGINGS), ("items", _MOST_READERS):
+        chosen = np.sort(random.permutation(np.flatnonzero(tasks == task))[:most])
+        kept[chosen] = True
+        examined[chosen[len(chosen) - min(math.ceil(len(chosen) * _EXAM_SHARE), _LONGEST_EXAM) :]] = True
+    fates = zip(kept.tolist(), examined.tolist(), strict=True)
+    for probes, *_ in rounds:
+        probes[:] = [probe._replace(examined=exam) for probe, (keep, exam) in zip(probes, fates, strict=False) if keep]
+    return stages

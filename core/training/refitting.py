@@ -1,0 +1,40 @@
+"""Fitting the models to whatever the site shows at the moment."""
+
+from collections.abc import Callable, Collection
+
+import numpy as np
+
+from core.feed.factors import Factors
+from core.models import Models
+from core.queries import Task
+from core.site.documents import documents
+from core.tagging.classifier import Classifier
+from core.topics import training
+from core.topics.cluster import Cluster
+from core.topics.documents import Documents
+
+_POPULAR = 500
+
+
+def visible_documents(models: Models) -> Documents:
+    return documents(models.site, models.site.catalogue[0]["id"])
+
+
+def refit_topics(
+    models: Models, topics: int | None, cluster: Cluster, effort: float, progress: Callable[[float], None]
+) -> None:
+    models.topics = training.train(
+        visible_documents(models), topics=topics, cluster=cluster, effort=effort, progress=progress
+    )
+    models.site.touched.clear()
+
+
+def refit(models: Models, cluster: Cluster, tasks: Collection[Task]) -> None:
+    """The other models that those tasks need."""
+    site = models.site
+    if "tags" in tasks:
+        models.classifier = Classifier.fit(site, cluster.map)
+    if "items" in tasks:
+        models.factors = Factors.fit(site)
+        audiences = site.counts.audience.sizes(np.arange(site.items.size))
+        models.popular = np.argsort(-audiences, kind="stable")[: min(_POPULAR, np.count_nonzero(audiences))]

@@ -1,0 +1,92 @@
+"""Playing held-out history back through an engine, asking before each step what comes next."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from core.feed import recommender
+from core.feed.reader import Reader
+from core.jit import Array
+from core.models import Models
+from core.queries import ItemQuery
+from core.ranking.fitting import Lesson
+from core.site.site import Site
+from core.tagging import tagger
+from core.tagging.draft import Draft
+from core.tagging.signals.phrases import quote
+from core.text.tags import fold
+from core.training.holdout import Probe, Round
+
+
+class Case(NamedTuple):
+    """A probe as the engine sees it at that moment. Its subject is good only until the next case."""
+
+    probe: Probe
+    subject: Draft | Reader
+    truth: Array
+    lesson: Lesson
+
+
+def withhold(site: Site, rounds: Sequence[Round], withheld: bool = True) -> None:
+    """Take back what the rounds hold, exactly as if it had never been written; or give it back."""
+    posts = np.concatenate([np.zeros(0, np.int64), *(round_.posts for round_ in rounds)])
+    reactions = np.concatenate([posts[:0], *(round_.reactions for round_ in rounds)])
+    if len(posts) or len(reactions):
+        items = site.ties.item[posts].astype(np.int64)
+        site.items.withheld[items] = site.ties.withheld[reactions] = withheld
+        site.settle(np.concatenate((posts, reactions)), items)
+
+
+class Replay:
+    def __init__(self, models: Models, rounds: Sequence[Round]) -> None:
+        self.models = models
+        site = models.site
+        ties = [probe.ties.item(0) for round_ in rounds for probe in round_.probes]
+        self._tags = {tie: site.ties.taggings[tie]["tag"].astype(np.int64) for tie in ties}
+        self._random = np.random.default_rng(0)
+        withhold(site, rounds)
+        site.touched.clear()
+
+    def play(self, rounds: Sequence[Round]) -> Iterator[Case]:
+        site = self.models.site
+        for round_ in rounds:
+            for probe in round_.probes:
+                yield self._for_reader(probe) if probe.task == "items" else self._for_draft(probe)
+            withhold(site, [round_], withheld=False)
+            if len(round_.posts):
+                self.models.digest(len(round_.posts), seed=0)
+            site.touched.clear()
+
+    def steered(self, case: Case) -> Lesson:
+        """The same draft, after its author has chosen some of its tags."""
+        draft = case.subject
+        assert isinstance(draft, Draft)
+        chosen, left = np.split(self._random.permutation(case.truth), [self._random.integers(1, len(case.truth))])
+        return _tag_lesson(Draft(self.models, draft.text, draft.user, draft.item, chosen), left)
+
+    def _for_draft(self, probe: Probe) -> Case:
+        site, tie = self.models.site, probe.ties.item(0)
+        item = site.ties.item.item(tie)
+        draft = Draft(self.models, site.items.text(item), site.ties.user.item(tie), item)
+        return Case(probe, draft, self._tags[tie], _tag_lesson(draft, self._tags[tie]))
+
+    def _for_reader(self, probe: Probe) -> Case:
+        ties = self.models.site.ties
+        reader, truth = Reader(self.models, ties.user.item(probe.ties[0])), ties.item[probe.ties]
+        _, candidates, features = recommender.gather(recommender.Shelf(reader, ItemQuery("")), 10)
+        return Case(probe, reader, truth, Lesson(features, hits(candidates, truth)))
+
+
+def hits(ranked: Array, truth: Array) -> Array:
+    return (ranked[:, None] == truth).any(axis=1)
+
+
+def _tag_lesson(draft: Draft, truth: Array) -> Lesson:
+    tags = draft.site.tags
+    _, candidates, features = tagger.gather(draft)
+    right = hits(candidates, truth)
+    if unheard_of := {tags.folded[tag] for tag in truth[tags.uses[truth] == 0].tolist()}:
+        for place in np.flatnonzero(candidates < 0).tolist():
+            right[place] = fold(quote(draft.text, candidates.item(place))) in unheard_of
+    return Lesson(features, right)
