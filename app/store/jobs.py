@@ -7,6 +7,7 @@ from sqlalchemy import Connection, delete, func, select, update
 from app.store.database import Database
 from app.store.models import Model, activate, oldest_position, prune, stage, unstage
 from app.store.tables import jobs, log, models, site
+from app.store.view import is_rule
 
 State = Literal["queued", "running", "succeeded", "rejected", "failed"]
 Reason = Literal["request", "activity", "erasure", "repair"]
@@ -67,7 +68,7 @@ class Jobs:
 
     def situation(self) -> Situation:
         trained = select(func.max(jobs.c.activity)).where(jobs.c.state.in_(["succeeded", "rejected"]))
-        erased = select(func.min(log.c.at)).where(log.c.position > oldest_position, log.c.rule.is_(None))
+        erased = select(func.min(log.c.at)).where(log.c.position > oldest_position, ~is_rule)
         with self._database.read() as connection:
             model, activity = connection.execute(select(site.c.model, site.c.activity)).one()
             return Situation(

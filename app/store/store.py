@@ -15,7 +15,7 @@ from app.store.models import Models
 from app.store.tables import site
 from app.store.view import View
 from app.store.writer import Writer
-from core.changes import Entry, Post
+from core.changes import Block, Entry, Merge, Post
 
 
 class Store:
@@ -88,15 +88,15 @@ class Store:
         with self._writer(scrub=True) as writer:
             return writer.erase_user(id)
 
-    def merge_tags(self, tags: Sequence[str], into: str) -> int:
-        """Returns 1 if the rule is new, and 0 if it only repeats one."""
+    def merge_tags(self, tags: Sequence[str], into: str) -> bool:
+        """False if it only repeats the rule before."""
         with self._writer() as writer:
-            return writer.merge_tags(tags, into)
+            return writer.add_rule(Merge(list(tags), into))
 
-    def block_tags(self, tags: Sequence[str], blocked: bool = True) -> int:
-        """Block tags or allow them again, and count those for which that is news."""
+    def block_tags(self, tags: Sequence[str], blocked: bool = True) -> bool:
+        """Block tags or allow them again. False if it only repeats the rule before."""
         with self._writer() as writer:
-            return writer.block_tags(tags, blocked)
+            return writer.add_rule(Block(list(tags), blocked))
 
     @contextmanager
     def _writer(self, scrub: bool = False) -> Iterator[Writer]:

@@ -83,12 +83,12 @@ events = Table(
     sqlite_with_rowid=False,
 )
 
-# The changes that leave no row in `items` or `events`. One that is repeated moves to its new position.
+# The changes that leave no row in `items` or `events`.
 log = Table(
     "log",
     metadata,
     Column("kind", Text, primary_key=True),  # deletion, erasure, merge or block
-    Column("key", BigInteger, primary_key=True),
+    Column("key", BigInteger, primary_key=True),  # the item's or the user's; for a rule, its position
     Column("position", BigInteger, nullable=False, index=True),
     Column("rule", JSON(none_as_null=True)),  # the fields of a merge or a block
     Column("at", Double, nullable=False),

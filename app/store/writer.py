@@ -5,12 +5,12 @@ from functools import cache, cached_property
 from time import time
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, bindparam, delete, exists, select, update
+from sqlalchemy import Connection, Row, Select, Table, bindparam, delete, exists, select, update
 
 from app.schemas import EventIn, ItemIn, ItemPatch
 from app.store.database import Database, Rows
 from app.store.tables import events, items, label, log, pack, site, unpack, users
-from app.store.view import View
+from app.store.view import View, is_rule
 from core.changes import Block, Merge, Post, key
 from core.text.tags import fold
 
@@ -120,14 +120,17 @@ class Writer:
         touched = items.c.key.in_(select(events.c.item_key).where(theirs))
         run(delete(items).where(touched, items.c.position.is_(None), ~tagged_by_others))
         run(delete(events).where(theirs))
-        self._log("erasure", {user_key: None})
+        self._log_removals("erasure", [user_key])
         return True
 
-    def merge_tags(self, tags: Sequence[str], into: str) -> int:
-        return self._log("merge", {key(pack([into, *sorted(map(fold, tags))])): Merge(list(tags), into)._asdict()})
-
-    def block_tags(self, tags: Sequence[str], blocked: bool) -> int:
-        return self._log("block", {key(fold(tag)): Block([tag], blocked)._asdict() for tag in tags})
+    def add_rule(self, rule: Merge | Block) -> bool:
+        """What a rule does depends on those before it, so only a repeat of the very last is dropped."""
+        run, kind, fields = self._connection.execute, type(rule).__name__.lower(), rule._asdict()
+        if run(select(log.c.rule).where(is_rule).order_by(log.c.position.desc()).limit(1)).scalar() == fields:
+            return False
+        run(log.insert().values(kind=kind, key=self.position, position=self.position, rule=fields, at=time()))
+        self._activity += POST_ACTIVITY
+        return True
 
     def _mention(self, keys: dict[str, int]) -> None:
         self._insert(users, [(user_key, id, label(id)) for id, user_key in keys.items()])
@@ -153,43 +156,45 @@ class Writer:
             .where(events.c.position == self.position, events.c.kind == "untag", events.c.at >= items.c.created_at)
             .order_by(events.c.ordinal)
         ).all()
-        synonyms = self._synonyms() if untags else {}
+        merged = self._merged() if untags else {}
+
+        def meaning(tag: str) -> str:
+            return merged.get(fold(tag), fold(tag))
+
         for ordinal, (item_key, tags) in enumerate(untags):
-            gone = {same for tag in map(fold, unpack(tags)) for same in synonyms.get(tag, [tag])}
+            gone = set(map(meaning, unpack(tags)))
             before = unpack(run(select(items.c.tags).where(items.c.key == item_key)).scalar_one())
-            after = [tag for tag in before if fold(tag) not in gone]
+            after = [tag for tag in before if meaning(tag) not in gone]
             if after != before:
                 edit = {"tags": pack(after), "position": self.position, "ordinal": ordinal}
                 run(update(items).where(items.c.key == item_key).values(edit))
 
-    def _synonyms(self) -> dict[str, set[str]]:
-        """For each tag that a merge has touched, all that now mean the same."""
-        groups: dict[str, set[str]] = {}
-        for rule in self._connection.scalars(select(log.c.rule).where(log.c.kind == "merge")):
-            group = {same for tag in map(fold, [*rule["tags"], rule["into"]]) for same in groups.get(tag, [tag])}
-            groups.update(dict.fromkeys(group, group))
-        return groups
+    def _merged(self) -> dict[str, str]:
+        """What each merged tag now means, both folded."""
+        merged: dict[str, str] = {}
+        for rule in self._connection.scalars(select(log.c.rule).where(log.c.kind == "merge").order_by(log.c.position)):
+            sources, into = set(map(fold, rule["tags"])), fold(rule["into"])
+            if into in merged and merged[into] not in sources:
+                into = merged[into]
+            merged |= {tag: into for tag, meaning in merged.items() if meaning in sources}
+            merged |= dict.fromkeys(sources, into)
+        return merged
 
     def _delete_items(self, item_keys: Iterable[int]) -> None:
         for keys in _portions(item_keys):
             self._connection.execute(_DROP_ITEMS, {"keys": keys})
             self._connection.execute(delete(events).where(events.c.item_key.in_(keys)))
-            self._log("deletion", dict.fromkeys(keys))
+            self._log_removals("deletion", keys)
 
-    def _log(self, kind: str, rules: dict[int, Any]) -> int:
-        """Log an entry under each key, in place of any before it. Returns how many say something new."""
-        if not rules:
-            return 0
+    def _log_removals(self, kind: str, keys: list[int]) -> None:
+        """A repeat moves to the new position but keeps its time, so that it never puts off a retrain that is due."""
         run, now = self._connection.execute, self._database.now(self._connection)
-        replaced = run(delete(log).where(log.c.kind == kind, log.c.key.in_(rules)).returning(log)).all()
-        # A repeat keeps the first one's time, so that repeating an erasure never puts off the retrain that is due.
-        times = {row.key: row.at for row in replaced}
-        entry = {"kind": kind, "position": self.position}
-        run(log.insert(), [entry | {"key": k, "rule": rule, "at": times.get(k, now)} for k, rule in rules.items()])
-        self._activity += POST_ACTIVITY * len(rules)
-        return len(rules) - sum(row.rule == rules[row.key] for row in replaced)
+        earlier = delete(log).where(log.c.kind == kind, log.c.key.in_(keys)).returning(log.c.key, log.c.at)
+        times = {row.key: row.at for row in run(earlier)}
+        run(log.insert().values(kind=kind, position=self.position), [{"key": k, "at": times.get(k, now)} for k in keys])
+        self._activity += POST_ACTIVITY * len(keys)
 
-    def _insert(self, table: Any, rows: Rows) -> int:
+    def _insert(self, table: Table, rows: Rows) -> int:
         return self._database.insert_new(self._connection, table, rows)
 
     def _among(self, query: Select[Any], keys: Iterable[int]) -> Iterator[Row[Any]]:
