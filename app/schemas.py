@@ -124,7 +124,7 @@ Tags = Annotated[list[TagText], Field(max_length=MAX_TAGS, fail_fast=True), Afte
 class Input(BaseModel):
     """A misspelt field is an error, and an error never repeats what was sent."""
 
-    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True, defer_build=True)
+    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
 
 
 class ItemPatch(Input):

@@ -35,6 +35,12 @@ def eventually(condition, seconds=PATIENCE):
     return result
 
 
+def client(url, **options):
+    """Each request has a new connection, so that any worker may answer it."""
+    limits = httpx.Limits(max_keepalive_connections=0)
+    return httpx.Client(base_url=url, timeout=PATIENCE, limits=limits, trust_env=False, **options)
+
+
 def program(name, *folders):
     path = shutil.which(name, path=os.pathsep.join([*folders, os.environ["PATH"]]))
     if path is None:
@@ -176,7 +182,7 @@ class Api:
         self.http = http
         http.headers["Authorization"] = f"Bearer {ADMIN_KEY}"
 
-    def call(self, method, path, body=None, **query):
+    def call(self, method, path, body=None, /, **query):
         reply = self.http.request(method, path, json=body, params=query)
         assert reply.is_success, reply.text
         return reply.json() if reply.content else None
@@ -211,16 +217,15 @@ class Api:
 
 
 class Tagloom(Server, Api):
-    """`tagloom serve` on loopback. Each request has a new connection, so any worker may answer it."""
+    """`tagloom serve` on loopback."""
 
     def __init__(self, settings, log, workers=1):
         self.settings, self.workers = settings, workers
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
-        limits = httpx.Limits(max_keepalive_connections=0)
         Server.__init__(self, log)
-        Api.__init__(self, httpx.Client(base_url=self.url, timeout=PATIENCE, limits=limits, trust_env=False))
+        Api.__init__(self, client(self.url))
 
     def spawn(self, **streams):
         command = [

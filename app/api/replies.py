@@ -26,7 +26,7 @@ Scores = Annotated[
 
 
 class Reply(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
+    model_config = ConfigDict(extra="forbid")
 
 
 class Suggestion(Reply):

@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 Progress = Callable[[float], None]
 
-_NICENESS = 15
+_NICENESS = 10
 _RENEW_SECONDS = 0.3
 _HANDOVER_SECONDS = 120
 _STOPPED = "Tagloom was stopped while the job ran."
