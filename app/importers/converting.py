@@ -1,7 +1,7 @@
 """Makes items and events of a table's raw values."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from hashlib import blake2b
 from itertools import repeat
 from typing import Any, get_args
@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 from app.importers import values
 from app.importers.columns import Layout
 from app.importers.dates import UNDATED, read_time
-from app.importers.options import Options
+from app.importers.options import Options, PlainKind
 from app.importers.records import Events, Item, Note, Record, Table, cause_of
 from app.schemas import EventIn, Id, ItemIn
 from core.changes import Event, EventKind
@@ -20,6 +20,7 @@ _LIKE_FROM, _DISMISS_UP_TO, _TOP_RATING = 4.0, 2.0, 5.0
 _UNDATED_NOTE = "with no date, stored as older than all the rest"
 
 _valid_id = TypeAdapter(Id).validator.validate_python
+_remembered = lru_cache(maxsize=2**15, typed=True)
 
 
 def convert(table: Table, layout: Layout, options: Options) -> list[Record]:
@@ -78,10 +79,10 @@ def _events(table: Table, layout: Layout, options: Options) -> list[Record]:
     def column(field: str) -> Sequence[Any]:
         return columns[layout.columns[field]] if field in layout.columns else [None] * len(table.rows)
 
-    users = _each(partial(_named, "user", _user), column("user"))
-    items = _each(partial(_named, "item", _item_id), column("item"))
-    described = zip(map(bool, items), *map(column, ("kind", "rating", "tags", "tag")), strict=True)
-    kinds, tags = zip(*_each(lambda fields: _action(options, *fields), list(described)), strict=True)
+    users, items = _each(_user, column("user")), _each(_item_id, column("item"))
+    described = map(column, ("kind", "rating", "tags", "tag"))
+    actions = _each(_action, [options.kind] * len(items), list(map(bool, items)), *described)
+    kinds, tags = zip(*actions, strict=True)
     times = _named("at", list, map(read_time, column("at"), repeat(options.dates)))
     records: list[Record] = [Events(list(map(Event._make, zip(users, kinds, items, tags, times, strict=True))))]
     if undated := times.count(UNDATED):
@@ -89,18 +90,21 @@ def _events(table: Table, layout: Layout, options: Options) -> list[Record]:
     return records
 
 
+@_remembered
 def _user(value: Any) -> str:
     if (user := values.name(value)) is None:
-        raise ValueError("an event needs a user")
-    return _valid_id(user)
+        raise ValueError("user: an event needs a user")
+    return _named("user", _valid_id, user)
 
 
+@_remembered
 def _item_id(value: Any) -> str | None:
-    return None if (item := values.name(value)) is None else _valid_id(item)
+    return None if (item := values.name(value)) is None else _named("item", _valid_id, item)
 
 
+@_remembered
 def _action(
-    options: Options, has_item: bool, kind: Any, rating: Any, joined: Any, single: Any
+    plain: PlainKind, has_item: bool, kind: Any, rating: Any, joined: Any, single: Any
 ) -> tuple[str, list[str]]:
     """An event's kind and tags, checked against each other."""
     tags = _tags(joined, single)
@@ -110,7 +114,7 @@ def _action(
     elif any(map(values.word, tags)):
         kind = "tag"
     else:
-        kind = _named("rating", _rated_kind, rating) if values.word(rating) else options.kind
+        kind = _named("rating", _rated_kind, rating) if values.word(rating) else plain
     event = EventIn(user="-", kind=kind, item="-" if has_item else None, tags=tags, at=None)
     return event.kind, event.tags
 
@@ -127,17 +131,14 @@ def _rated_kind(rating: Any) -> EventKind:
 
 def _tags(joined: Any, single: Any) -> list[Any]:
     """A `tags` value may hold many in one string. A `tag` value is never split, whatever is in it."""
-    return _named("tags", values.tags, joined) + values.tags([single])
+    return _named("tags", values.tags, joined) + ([] if single is None else values.tags([single]))
 
 
-def _each(function: Callable[[Any], Any], column: Sequence[Any]) -> list[Any]:
-    """Map a column, calling the function once for each distinct value."""
+def _each(remembered: Any, *columns: Sequence[Any]) -> list[Any]:
     try:
-        distinct = set(column)
-    except TypeError:  # JSON's lists and objects
-        return list(map(function, column))
-    results = dict(zip(distinct, map(function, distinct), strict=True))
-    return list(map(results.__getitem__, column))
+        return list(map(remembered, *columns))
+    except TypeError:  # JSON's lists and objects cannot be a cache's keys
+        return list(map(remembered.__wrapped__, *columns))
 
 
 def _named(field: str, function: Callable[[Any], Any], value: Any) -> Any:

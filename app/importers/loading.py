@@ -1,9 +1,10 @@
 """Stores what files hold, a batch at a time, and keeps count."""
 
+import gc
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import blake2b
@@ -59,7 +60,7 @@ def load(
 ) -> Summary:
     """Store every good record, and `complain` of each bad one. Progress runs from 0 to 1."""
     done, total = 0, sum(source.size for source in sources) or 1
-    with closing(_Ids()) as ids:
+    with closing(_Ids()) as ids, _seldom_collecting():
         loader = _Loader(store, ids, complain)
         for source in sources:
             for record in read(source, options):
@@ -74,6 +75,17 @@ def locate(source: Source, place: Place) -> str:
     if place is None:
         return str(source.path)
     return f"{source.path}:{place}" if isinstance(place, int) else f"{source.path}, {place}"
+
+
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """At its usual pace the cycle collector scans each batch many times, which takes a third of a large import."""
+    usual = gc.get_threshold()
+    gc.set_threshold(20 * MAX_BATCH_EVENTS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 class _Ids:

@@ -84,7 +84,7 @@ def _tables(text: IO[str], header: _Header) -> Iterator[Table | Record]:
             if not any(cells) or cells[:width] == header.names:
                 continue
             if len(row) < width or any(cells[width:]):
-                yield Problem(f"the row has {len(row)} values, but the header has {width}", line)
+                yield Problem(f"the header has {width} columns, but this row has {len(row)}", line)
                 continue
             del row[width:]
         rows.append(row)

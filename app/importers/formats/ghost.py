@@ -49,7 +49,8 @@ def _posts(data: dict[str, Any]) -> Iterator[Table | Record]:
             "tags": public,
             "created_at": post.get("published_at") or post.get("created_at"),
             "url": post.get("canonical_url") or (f"/{post['slug']}/" if post.get("slug") else None),
-            "hidden": post.get("status") != "published" or post.get("visibility", "public") != "public",
+            "status": post.get("status") or "draft",
+            "visibility": post.get("visibility"),
         }
         yield Table.of(fields, f"post {number}")
 

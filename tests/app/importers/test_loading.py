@@ -1,0 +1,131 @@
+import io
+import json
+import tracemalloc
+
+import pytest
+
+from app.export import export
+from app.importers.options import Options
+from app.importers.reading import read
+from app.importers.records import Problem
+from app.importers.sources import Source
+from app.schemas import EventIn, ItemIn
+from app.store import Store
+from tests.app.importers.helpers import FILES, MAY_17, import_into
+
+
+def exported(store):
+    output = io.BytesIO()
+    export(store, output)
+    return output.getvalue()
+
+
+def position(store):
+    with store.view() as view:
+        return view.head.position
+
+
+def test_importing_again_changes_nothing_even_with_no_ids_or_times(store, write):
+    paths = [FILES / "wordpress.xml", write("a.csv", "title\nSalt\nSugar\n"), write("b.csv", "user,item\nada,11\n")]
+    first, complaints = import_into(store, *paths)
+    assert (first.items.changed, first.hidden, first.events.changed, complaints) == (7, 4, 1, [])
+    before = position(store)
+    second, _ = import_into(store, *paths)
+    assert (second.read, second.changed, position(store)) == (8, 0, before)
+
+
+def test_a_draft_that_is_published_is_shown(store, write):
+    import_into(store, write("salt.md", "---\ndraft: true\n---\nSalt"))
+    import_into(store, write("salt.md", "---\n---\nSalt"))
+    assert [post.hidden for _, post in store.changes()] == [False]
+
+
+def test_two_items_under_one_id_are_a_problem_unless_they_are_the_same(store, write):
+    path = write("a.csv", "id,title\n1,Salt\n1,Salt\n1,Sugar\n")
+    summary, complaints = import_into(store, path)
+    assert complaints == [f"{path}:4: the id '1' already belongs to another item, at {path}:2"]
+    assert (summary.problems, summary.notes["exact repeats of an item, stored once"]) == (1, 1)
+    assert [post.title for _, post in store.changes()] == ["Salt"]
+
+
+def test_more_than_a_batch(store, write):
+    items = write("items.csv", "id,title\n" + "".join(f"{n},Salt\n" for n in range(1_050)))
+    events = write("events.csv", "user,item\n" + "".join(f"{n % 101},{n % 103}\n" for n in range(10_050)))
+    import_into(store, items, events)
+    assert sum(1 for _ in store.changes()) == 11_100
+
+
+@pytest.fixture
+def lived_in(store):
+    """A site on which every kind of change has happened."""
+    salt = ItemIn(id=" 1.0 ", title=" 盐 ", body="a\r\nb\u2028", author="ada", tags=["salt", "a|b"], created_at=MAY_17)
+    store.put_items([salt, ItemIn(id="draft", hidden=True), ItemIn(id="gone"), ItemIn(id="theirs", author="eve")])
+    store.add_events(
+        [
+            EventIn(user="ada", kind="untag", item=salt.id, tags=["salt"]),
+            EventIn(user="bob", kind="tag", item="bookmark", tags=["seasoning"], at=2e11),
+            EventIn(user="bob", kind="search", tags=["salt"], at=-0.000001),
+            EventIn(user="eve", kind="like", item=salt.id),
+        ]
+    )
+    store.put_item(salt)
+    store.delete_item("gone")
+    store.erase_user("eve")
+    store.add_events([EventIn(user="bob", kind="tag", item="gone", tags=["late"])])
+    store.block_tags(["spam", "ham"])
+    store.merge_tags(["seasoning"], "salt")
+    store.block_tags(["ham"], blocked=False)
+    return store
+
+
+def test_an_export_is_read_back_whole(lived_in, make_settings, write):
+    first = exported(lived_in)
+    kinds = [json.loads(line)["tagloom"] for line in first.split(b"\n")[:-1]]
+    assert kinds == ["block", "merge", "block", "deletion", "deletion", *["event"] * 4, "item", "item"]
+    with Store.open(make_settings()) as copy:
+        assert import_into(copy, write("site.jsonl", first))[1] == []
+        assert exported(copy) == first
+        with copy.view() as view:
+            assert view.item(" 1.0 ").post.tags == ["salt", "a|b"]
+            assert view.item("bookmark")
+            assert view.item("gone") is None
+
+
+def test_an_export_changes_nothing_in_the_site_that_it_came_from(lived_in, write):
+    before = position(lived_in)
+    summary, _ = import_into(lived_in, write("site.jsonl", exported(lived_in)))
+    assert (summary.read, summary.changed, position(lived_in)) == (11, 0, before)
+
+
+def test_from_sqlite_to_postgres(make_settings, postgres, write):
+    with Store.open(make_settings()) as old, Store.open(make_settings(database_url=postgres.new_database())) as new:
+        import_into(old, FILES / "ghost.json", write("a.csv", "user,item,tag\nbob,p1,salt\nbob,p9,sugar\n"))
+        old.block_tags(["spam", "eggs"])
+        import_into(new, write("site.jsonl", exported(old)))
+        assert exported(new) == exported(old)
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "record", "end"),
+    [
+        ("a.csv", "title,body\n", "Salt,%s\n", ""),
+        ("a.jsonl", "", '{"body": "%s"}\n', ""),
+        (
+            "a.xml",
+            '<rss xmlns:wp="http://wordpress.org/export/1.2/"><channel>',
+            "<item><title>%s</title></item>",
+            "</channel></rss>",
+        ),
+    ],
+    ids=["CSV", "JSON Lines", "WordPress"],
+)
+def test_reading_streams(write, name, start, record, end):
+    path = write(name, start + record % ("x" * 5_000) * 3_000 + end)
+    tracemalloc.start()
+    try:
+        problems = sum(isinstance(record, Problem) for record in read(Source(path), Options()))
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert problems == 0
+    assert peak < path.stat().st_size / 3
