@@ -1,0 +1,33 @@
+// Asks for the key.
+
+import { signIn } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { action, trouble } from "../lib/feedback.js";
+import { field } from "../lib/widgets.js";
+
+export function signInView() {
+  const key = h("input", { type: "password", required: true, autocomplete: "off" });
+  const complaint = h("div");
+
+  function open(message) {
+    fill(complaint, message && trouble(message));
+    key.focus();
+    key.select();
+  }
+
+  const element = h(
+    "form.card.sign-in",
+    { onsubmit: action(() => signIn(key.value.trim()).catch((error) => open(error.message))) },
+    h("h1", { tabindex: -1 }, "Sign in"),
+    h("p", {}, "The API key lets you write and browse. The admin key also lets you retrain, merge and block."),
+    field("Key", key),
+    complaint,
+    h("button.button.primary", {}, "Open the console"),
+    h(
+      "p.hint",
+      {},
+      "Tagloom keeps both keys in its data folder, unless you set your own. This tab forgets the key when you close it.",
+    ),
+  );
+  return { element, open };
+}
