@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from core.jit import Array
-from core.topics.cluster import Cluster, Resident, WorkerLostError
+from core.topics.cluster import Cluster, Resident
 from core.topics.sampler import Corpus, Shape, Shard, StaleShardError, count
 
 MIN_SHARD = 20_000
@@ -39,7 +39,7 @@ class Chain:
         for attempt in range(1, ATTEMPTS + 1):
             try:
                 return self._sweep(seeds)
-            except (WorkerLostError, StaleShardError):
+            except StaleShardError:
                 if attempt == ATTEMPTS:
                     raise
                 self._shards, self._moves = [], []

@@ -9,10 +9,6 @@ Resident = Callable[..., Future[Any]]
 """An object that stays on a worker: `resident(function, *args)` runs `function(the object, *args)` there."""
 
 
-class WorkerLostError(Exception):
-    """A resident has gone with its worker."""
-
-
 class Cluster(Executor, ABC):
     """An executor whose workers can keep an object between calls."""
 
@@ -24,7 +20,7 @@ class Cluster(Executor, ABC):
     def keep(self, worker: int, build: Callable[..., Any], *args: Any) -> Resident:
         """Run `build(*args)` on a worker (counted modulo their number), and keep the result while it is referred to.
 
-        Once that worker is gone, calls to the resident and their futures raise `WorkerLostError`.
+        If that worker is lost, the object is built again on another: it forgets whatever calls had changed in it.
         """
 
 

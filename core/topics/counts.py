@@ -1,6 +1,6 @@
 """The model's counts of votes, and the distributions that they estimate."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,10 @@ from core.topics.tokens import ALPHA, KINDS, PRIORS, USER, VOTES, index_of, kind
 
 ALPHA_VOTES = ALPHA * VOTES
 PRIOR_VOTES = tuple(prior * VOTES for prior in PRIORS)
+
+ADD: Any = np.int64(1)
+TAKE_BACK: Any = np.int64(-1)
+"""Not plain numbers, for each of which numba would compile `tally` anew."""
 
 
 class Tables(NamedTuple):
@@ -83,7 +87,7 @@ def tally_all(tables: Tables, tokens: Rows) -> None:
     spans, pool = tokens
     for item in range(len(spans)):
         for i in range(spans[item].start, spans[item].start + spans[item].size):
-            tally(tables, item, pool[i].key, pool[i].votes, np.int64(1))
+            tally(tables, item, pool[i].key, pool[i].votes, ADD)
 
 
 @kernel

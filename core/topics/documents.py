@@ -1,15 +1,15 @@
 """Items as the topic model takes them."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays.state import zeros
 from core.jit import Array, kernel
 from core.topics.tokens import TAG, TOKEN, USER, VOTES, WORD, make_key
 
-TAG_REPEATS = 5
-REPEATED_TAGGINGS = 32
+TAG_REPEATS = 10
+REPEATED_TAGGINGS = 16
 """In an item with text, the first taggings count several times each, or the words would drown them."""
 
 MAX_TOKENS = np.iinfo(np.uint16).max // VOTES // 3
@@ -32,6 +32,21 @@ class Documents(NamedTuple):
     user_counts: Array
     users: Array
 
+    def between(self, start: int, stop: int) -> "Documents":
+        """The part of the batch from its `start`th item up to its `stop`th."""
+
+        def part(counts: Array, *columns: Array) -> list[Array]:
+            first, last = int(counts[:start].sum()), int(counts[:stop].sum())
+            return [counts[start:stop], *(column[first:last] for column in columns)]
+
+        words, users = part(self.word_counts, self.words), part(self.user_counts, self.users)
+        return Documents(self.items[start:stop], *words, *part(self.tag_counts, self.tags, self.taggers), *users)
+
+    def each(self) -> Iterator[tuple[Array, ...]]:
+        """Each item's words, tags and users."""
+        kinds = (self.word_counts, self.words), (self.tag_counts, self.tags), (self.user_counts, self.users)
+        return zip(*(np.split(ids, np.cumsum(counts))[:-1] for counts, ids in kinds), strict=True)
+
     def tokens(self, spare: float = 0.0) -> tuple[Array, Array, Array]:
         """Each item's number of tokens; the tokens end to end, with no votes yet; the vocabularies' sizes.
 
@@ -40,7 +55,7 @@ class Documents(NamedTuple):
         counts = np.array((self.word_counts, self.tag_counts, self.user_counts), np.int64)
         ids = [np.ascontiguousarray(one, np.int32) for one in (self.words, self.tags, self.taggers, self.users)]
         sizes, total = _sizes(counts)
-        tokens = zeros((total + int(total * spare),), TOKEN) if spare else np.zeros(total, TOKEN)
+        tokens = np.zeros(total + int(total * spare), TOKEN)
         return sizes, tokens, _fill(tokens, counts, *ids)
 
 
@@ -68,7 +83,7 @@ def _fill(tokens: Array, counts: Array, words: Array, tags: Array, taggers: Arra
                 at = starts[kind] + i
                 repeats = TAG_REPEATS if kind == TAG and counts[WORD, d] and i < REPEATED_TAGGINGS else 1
                 for _ in range(min(repeats, limit - n)):
-                    tokens[n].key = make_key(kind, np.int64(ids[at]), np.int64(taggers[at]) if kind == TAG else 0)
+                    tokens[n].key = make_key(kind, ids[at], taggers[at] * (kind == TAG))
                     vocabularies[kind] = max(vocabularies[kind], ids[at] + 1)
                     n += 1
             starts[kind] += counts[kind, d]

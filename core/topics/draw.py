@@ -9,13 +9,17 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 from core.jit import kernel
 
 LANES = 16
+
+unsigned: Any = np.uint64
+"""An unsigned index spares an access the check for a negative one."""
+
+intrinsic: Any = extending.intrinsic
 
 _INT, _LONG, _FLOAT = ir.IntType(32), ir.IntType(64), ir.FloatType()
 _INTS, _FLOATS = ir.VectorType(_INT, LANES), ir.VectorType(_FLOAT, LANES)
@@ -29,7 +33,7 @@ def padded(topics: int) -> int:
 @kernel
 def advance(state: int) -> int:
     """One step of Knuth's 64-bit linear congruential generator."""
-    return np.int64(np.uint64(state) * np.uint64(6364136223846793005) + np.uint64(1442695040888963407))  # type: ignore[return-value]
+    return int(np.int64(unsigned(state) * unsigned(6364136223846793005) + unsigned(1442695040888963407)))
 
 
 @kernel
@@ -78,9 +82,18 @@ class _Vectors:
 
 
 @intrinsic
-def weigh(  # type: ignore[no-untyped-def]
-    typing, sums, documents, slot, counts, row, upcoming, prior, scales, kind
-):
+def weigh(
+    typing: Any,
+    sums: Any,
+    documents: Any,
+    slot: Any,
+    counts: Any,
+    row: Any,
+    upcoming: Any,
+    prior: Any,
+    scales: Any,
+    kind: Any,
+) -> Any:
     """Fill `sums[slot]` with the lanes' running sums of `documents[slot] * (counts[row] + prior) * scales[kind]`.
 
     `counts` is int32 and the other matrices float32, all of one padded width. `counts[upcoming]` is fetched meanwhile.
@@ -106,7 +119,7 @@ def weigh(  # type: ignore[no-untyped-def]
 
 
 @intrinsic
-def pick(typing, sums, slot, fraction):  # type: ignore[no-untyped-def]
+def pick(typing: Any, sums: Any, slot: Any, fraction: Any) -> Any:
     """The topic that lies `fraction` of the way through the weights in `sums[slot]`, and the weights' total.
 
     Rounding can, very rarely, give a topic in the padding: clamp it.

@@ -7,11 +7,12 @@ from core.topics.counts import PRIOR_VOTES, Tables, prior_mass
 from core.topics.documents import TAG_REPEATS
 from core.topics.tokens import ALPHA, TAG
 
-PASSES = 8
+PASSES = 2
+"""More would settle on fewer topics, and suggest worse tags."""
 
 
 @kernel
-def fold_in(tables: Tables, words: Array, tags: Array, user: int, passes: int = PASSES, alpha: float = ALPHA) -> Array:
+def fold_in(tables: Tables, words: Array, tags: Array, user: int) -> Array:
     """θ, by CVB0 (Asuncion et al. 2009): the sampler's formula, with each token holding its topic's distribution."""
     topics, width = tables.topics, tables.totals.shape[1]
     users = np.full(1, user, np.int32)
@@ -30,11 +31,11 @@ def fold_in(tables: Tables, words: Array, tags: Array, user: int, passes: int = 
                     seen += np.float32(n_vk[v, k])
                     phi[n, k] = (np.float32(n_vk[v, k]) + eta) * scale[k]
                 repeats[n] = TAG_REPEATS if m == TAG and len(words) else 1
-                n += seen > 0
+                n += int(seen > 0)
 
     gamma = np.zeros((n, width), np.float32)
-    n_k = np.full(width, alpha, np.float32)
-    for _ in range(passes):
+    n_k = np.full(width, ALPHA, np.float32)
+    for _ in range(PASSES):
         for i in range(n):
             total = np.float32(0)
             for k in range(width):

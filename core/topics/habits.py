@@ -76,7 +76,7 @@ def _record(rows: Rows, tokens: Array, sign: int) -> tuple[Array, Array]:
 def _mix(rows: Rows, theta: Array, users: Array, weights: Array, tsm: Array, budget: int) -> Array:
     """Each user costs only their entries: the part of the sum that γ gives is the same for every tag."""
     spans, pool = rows
-    mass = prior_mass(np.int64(TAG), len(tsm))
+    mass = prior_mass(TAG, len(tsm))
     entries, tagging, silent, theta_sum = 0, 0.0, 0.0, 0.0
     for i in range(len(users)):
         if users[i] < len(spans) and spans[users[i]].size:

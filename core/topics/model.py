@@ -6,7 +6,7 @@ from core.arrays.ragged import Ragged
 from core.arrays.state import State
 from core.jit import Array
 from core.topics.catalogue import Peaks, score, top
-from core.topics.counts import ALPHA_VOTES, Counts
+from core.topics.counts import ADD, ALPHA_VOTES, TAKE_BACK, Counts
 from core.topics.documents import Documents
 from core.topics.folding import fold_in
 from core.topics.habits import Habits
@@ -50,11 +50,11 @@ class Topics(State):
             self.particles.release(item)
             changed = np.concatenate((self.particles.items, items[n : n + 1]))
             gone, new = revise(tables, self.tokens.rows, item, tokens[start : start + size])
-            self.habits.record(gone, -1)
+            self.habits.record(gone, TAKE_BACK)
             if new:
                 cast, replaced = self.particles.absorb(tables, self.tokens, item, new, _scramble(seed, item))
-                self.habits.record(replaced, -1)
-                self.habits.record(cast, 1)
+                self.habits.record(replaced, TAKE_BACK)
+                self.habits.record(cast, ADD)
             self.peaks.cover(self.counts, changed)
             start += size
 

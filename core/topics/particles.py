@@ -11,7 +11,7 @@ import numpy as np
 from core.arrays.ragged import Ragged, Rows
 from core.arrays.state import State
 from core.jit import Array, kernel
-from core.topics.counts import ALPHA_VOTES, PRIOR_VOTES, Tables, prior_mass, tally
+from core.topics.counts import ADD, ALPHA_VOTES, PRIOR_VOTES, TAKE_BACK, Tables, prior_mass, tally
 from core.topics.draw import advance, pick, uniform, weigh
 from core.topics.tokens import TOKEN, TOPIC_BITS, VOTES, index_of, kind_of
 
@@ -66,7 +66,7 @@ def _absorb(
     items, places, keys, topics, weights = window
     for slot in range(WINDOW):
         if items[slot] != FREE:
-            tally(tables, items[slot], keys[slot], pool[spans[items[slot]].start + places[slot]].votes, np.int64(-1))
+            tally(tables, items[slot], keys[slot], pool[spans[items[slot]].start + places[slot]].votes, TAKE_BACK)
 
     words = np.empty((PARTICLES, tables.totals.shape[1]), np.int32)
     scratch = np.empty((3, PARTICLES, tables.totals.shape[1]), np.float32)
@@ -85,7 +85,7 @@ def _absorb(
                 token.votes = votes
                 cast[n_cast] = token
                 n_cast += 1
-            tally(tables, items[slot], token.key, votes, np.int64(1))
+            tally(tables, items[slot], token.key, votes, ADD)
         if step >= new:
             continue
 
@@ -167,7 +167,7 @@ def _quantile(weights: Array, fraction: float) -> int:
 
 
 @kernel
-def _resample(topics: Array, weights: Array, offset: float) -> None:
+def _resample(topics: Array, weights: Array, offset: np.float32) -> None:
     """Systematic resampling: each particle leaves its weight's share of the copies, give or take one."""
     parents, before = np.empty(PARTICLES, np.int64), np.empty(PARTICLES, np.int64)
     for p in range(PARTICLES):
@@ -187,5 +187,5 @@ def _elect(topics: Array, weights: Array, slot: int) -> int:
     offset = slot * 0.6180339887498949 % 1.0
     votes = 0
     for n in range(VOTES):
-        votes = votes << TOPIC_BITS | np.int64(topics[slot, _quantile(weights, (n + offset) / VOTES)])
+        votes = votes << TOPIC_BITS | topics[slot, _quantile(weights, (n + offset) / VOTES)]
     return votes

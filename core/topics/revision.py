@@ -4,7 +4,8 @@ import numpy as np
 
 from core.arrays.ragged import Rows
 from core.jit import Array, kernel
-from core.topics.counts import Tables, tally
+from core.topics.counts import TAKE_BACK, Tables, tally
+from core.topics.draw import advance
 from core.topics.particles import UNCAST
 from core.topics.tokens import TOKEN
 
@@ -37,7 +38,7 @@ def revise(tables: Tables, tokens: Rows, item: int, wanted: Array) -> tuple[Arra
                 pool[start + kept] = token
             kept += 1
         else:
-            tally(tables, item, token.key, token.votes, np.int64(-1))
+            tally(tables, item, token.key, token.votes, TAKE_BACK)
             gone[i - kept] = token
 
     end = start + kept
@@ -54,7 +55,7 @@ def revise(tables: Tables, tokens: Rows, item: int, wanted: Array) -> tuple[Arra
 @kernel
 def _find(keys: Array, key: int) -> int:
     """The key's slot in an open-addressed table, or the empty slot that it would take."""
-    slot = np.int64(np.uint64(key ^ key >> 31) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(40)) & len(keys) - 1
+    slot = advance(key ^ key >> 31) >> 40 & len(keys) - 1
     while keys[slot] != key and keys[slot] >= 0:
         slot = slot + 1 & len(keys) - 1
-    return slot  # type: ignore[return-value]
+    return slot

@@ -8,15 +8,16 @@ Words, tags and users share one table of counts: a token is the number of its ro
 from typing import NamedTuple
 
 import numpy as np
-from numpy import uint64
 
 from core.arrays.state import zeros
 from core.jit import Array, kernel
-from core.topics.draw import advance, padded, pick, uniform, weigh
+from core.topics.draw import advance, padded, pick, uniform, unsigned, weigh
 
 IN_FLIGHT = 8
 """Documents that take turns, so that the processor has other work while one waits for its last token's stores.
 Like the tokens of different shards, tokens in flight don't see each other."""
+FLIGHT_CELLS = 2048
+"""With many topics, fewer documents are in flight, so that their rows stay in the first-level cache."""
 
 
 class Corpus(NamedTuple):
@@ -41,7 +42,7 @@ def count(shape: Shape, rows: Array, topics: Array) -> Array:
 
 
 class StaleShardError(Exception):
-    """A cluster has replaced a shard with an older copy of it."""
+    """The shard has missed sweeps: its worker was lost, and the cluster built it again."""
 
 
 class Shard:
@@ -58,7 +59,7 @@ class Shard:
         self.priors = np.array(shape.priors, np.float32)
         self.masses = self.priors * np.maximum(shape.vocabularies, 1).astype(np.float32)
 
-    def sweep(self, number: int, seed: int, news: list[Array], in_flight: int = IN_FLIGHT) -> tuple[Array, Array]:
+    def sweep(self, number: int, seed: int, news: list[Array], in_flight: int = 0) -> tuple[Array, Array]:
         """Merge the other shards' moves, then redraw every token. Returns the tokens' topics and this shard's moves."""
         if number != self.sweeps:
             raise StaleShardError
@@ -66,9 +67,11 @@ class Shard:
         for moves in news:
             _merge(self.counts, self.totals, self.ends, np.require(moves, requirements="W"))
         moves = np.empty(len(self.topics), np.int64)
-        scratch = [zeros((rows, self.counts.shape[1]), np.float32) for rows in (in_flight, in_flight, 3)]
+        width = self.counts.shape[1]
+        in_flight = in_flight or min(IN_FLIGHT, FLIGHT_CELLS // width)
+        n_dk, sums, scales = (zeros((rows, width), np.float32) for rows in (in_flight, in_flight, 3))
         model = self.counts, self.totals, self.ends, self.priors, self.masses, self.shape.topics, self.shape.alpha
-        moved = _sweep(*self.corpus, self.topics, *model, *scratch, moves, seed)
+        moved = _sweep(self.corpus.bounds, self.corpus.rows, self.topics, *model, n_dk, sums, scales, moves, seed)
         return self.topics.copy(), moves[:moved]
 
 
@@ -82,10 +85,10 @@ def _count(counts: Array, rows: Array, topics: Array) -> None:
 def _merge(n_vk: Array, n_mk: Array, ends: Array, moves: Array) -> None:
     tags, users = ends[0], ends[1]
     for move in moves:
-        v, old, new = move >> 32, uint64(move >> 16 & 0xFFFF), uint64(move & 0xFFFF)
-        m = uint64((v >= tags) + (v >= users))
-        n_vk[uint64(v), old] -= 1
-        n_vk[uint64(v), new] += 1
+        v, old, new = move >> 32, unsigned(move >> 16 & 0xFFFF), unsigned(move & 0xFFFF)
+        m = unsigned((v >= tags) + (v >= users))
+        n_vk[unsigned(v), old] -= 1
+        n_vk[unsigned(v), new] += 1
         n_mk[m, old] -= 1
         n_mk[m, new] += 1
 
@@ -108,9 +111,9 @@ def _sweep(
     moves: Array,
     random: int,
 ) -> int:
-    """Indices are unsigned, which spares each access a check for a negative one. `n_dk` includes α."""
+    """Returns how many tokens moved. `n_dk`, which includes α, and `sums` have a row for each document in flight."""
     one = np.float32(1)
-    tags, users, last = ends[0], ends[1], uint64(len(rows) - 1)
+    tags, users, last = ends[0], ends[1], unsigned(len(rows) - 1)
     for m in range(3):
         for k in range(topics):
             scales[m, k] = one / (np.float32(n_mk[m, k]) + masses[m])
@@ -129,7 +132,7 @@ def _sweep(
                 for k in range(n_dk.shape[1]):
                     n_dk[slot, k] = alpha
                 for i in range(at[slot], stop[slot]):
-                    n_dk[slot, z[uint64(i)]] += one
+                    n_dk[slot, z[unsigned(i)]] += one
             else:
                 active -= 1
                 at[slot], stop[slot] = at[active], stop[active]
@@ -142,31 +145,31 @@ def _sweep(
             steps = min(steps, stop[slot] - at[slot])
 
         for step in range(steps):
-            for s in range(uint64(active)):
-                i = uint64(at[s] + step)
+            for s in range(unsigned(active)):
+                i = unsigned(at[s] + step)
                 v, old = rows[i], z[i]
-                m = uint64((v >= tags) + (v >= users))
+                m = unsigned((v >= tags) + (v >= users))
                 n_vk[v, old] -= 1
                 n_dk[s, old] -= one
                 n_mk[m, old] -= 1
                 scales[m, old] = one / (np.float32(n_mk[m, old]) + masses[m])
-            for s in range(uint64(active)):
-                i = uint64(at[s] + step)
+            for s in range(unsigned(active)):
+                i = unsigned(at[s] + step)
                 v = rows[i]
-                m = uint64((v >= tags) + (v >= users))
-                weigh(sums, n_dk, s, n_vk, v, rows[min(i + uint64(1), last)], eta[m], scales, m)
-            for s in range(uint64(active)):
-                i = uint64(at[s] + step)
+                m = unsigned((v >= tags) + (v >= users))
+                weigh(sums, n_dk, s, n_vk, v, rows[min(i + unsigned(1), last)], eta[m], scales, m)
+            for s in range(unsigned(active)):
+                i = unsigned(at[s] + step)
                 v, old = rows[i], z[i]
-                m = uint64((v >= tags) + (v >= users))
+                m = unsigned((v >= tags) + (v >= users))
                 random = advance(random)
-                new = uint64(min(pick(sums, s, uniform(random))[0], topics - 1))
+                new = unsigned(min(pick(sums, s, uniform(random))[0], topics - 1))
                 z[i] = new
                 n_vk[v, new] += 1
                 n_dk[s, new] += one
                 n_mk[m, new] += 1
                 scales[m, new] = one / (np.float32(n_mk[m, new]) + masses[m])
-                moves[uint64(moved)] = np.int64(v) << 32 | np.int64(old) << 16 | np.int64(new)
+                moves[unsigned(moved)] = np.int64(v) << 32 | np.int64(old) << 16 | np.int64(new)
                 moved += new != old
         for slot in range(active):
             at[slot] += steps

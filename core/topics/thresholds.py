@@ -39,7 +39,7 @@ def _moments(tables: Tables, tokens: Rows) -> Array:
     """For each user: their documents' number, and the sums of P(u|d) and of its square over them."""
     spans, pool = tokens
     n_uk, n_dk = tables.kinds[USER], tables.items
-    mass = prior_mass(np.int64(USER), tables.sizes[USER])
+    mass = prior_mass(USER, tables.sizes[USER])
     moments = np.zeros((tables.sizes[USER], 3))
     for d in range(len(spans)):
         for i in range(spans[d].start, spans[d].start + spans[d].size):

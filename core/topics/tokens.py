@@ -12,7 +12,7 @@ WORD, TAG, USER = range(3)
 KINDS = ("words", "tags", "users")
 
 ALPHA = 0.1
-PRIORS = (0.01, 0.01, 0.01)
+PRIORS = (0.02, 0.01, 0.05)
 """β, γ and δ."""
 
 VOTES = 6

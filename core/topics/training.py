@@ -10,7 +10,7 @@ from core.arrays.state import with_room
 from core.jit import Array, kernel
 from core.topics.chain import Chain
 from core.topics.cluster import Cluster, Threads
-from core.topics.counts import tally_all
+from core.topics.counts import ADD, tally_all
 from core.topics.documents import Documents
 from core.topics.model import Topics
 from core.topics.sampler import Corpus, Shape
@@ -19,8 +19,8 @@ from core.topics.tokens import ALPHA, PRIORS, TOPIC_BITS, VOTES, index_of, kind_
 
 THREADS = min(os.cpu_count() or 1, 8)
 """Each thread has a copy of the counts and merges all the others' moves, so more would gain little."""
-SWEEPS = 400
-FULL_SWEEP_TOKENS = 1_000_000
+SWEEPS = 240
+FULL_SWEEP_TOKENS = 600_000
 """Larger corpora get fewer sweeps."""
 BURN_IN = 0.6
 SPARE_TOKENS = 0.125
@@ -66,7 +66,7 @@ def default_topics(documents: int) -> int:
 
 def _samples(chain: Chain, effort: float, progress: Callable[[float], None]) -> Iterator[Chain]:
     """The chain at `VOTES` evenly spaced sweeps after its burn-in."""
-    planned = effort * SWEEPS * min(1, FULL_SWEEP_TOKENS / len(chain.corpus.rows)) ** 0.3
+    planned = effort * SWEEPS * min(1, FULL_SWEEP_TOKENS / len(chain.corpus.rows)) ** 0.2
     gap = max(1, int(planned * (1 - BURN_IN) / (VOTES - 1)))
     sweeps = max(int(planned), VOTES * gap)
     for left in reversed(range(sweeps)):
@@ -89,7 +89,7 @@ def _build(model: Topics, items: Array, bounds: Array, tokens: Array, vocabulari
     model.thresholds, model.pooled_threshold = fit_thresholds(model.counts.tables, model.tokens.rows)
 
     taggings = tokens[_have_taggers(tokens)]
-    model.habits.record(taggings[np.argsort(taggings["key"])], 1)  # in tag order, rows grow at their ends
+    model.habits.record(taggings[np.argsort(taggings["key"])], ADD)  # in tag order, rows grow at their ends
     model.habits.pack()
 
 
