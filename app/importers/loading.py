@@ -16,7 +16,7 @@ from app.importers.records import Events, Item, Note, Place, Problem, Record
 from app.importers.sources import Source
 from app.schemas import MAX_BATCH_EVENTS, MAX_BATCH_ITEMS, EventIn, ItemIn
 from app.store import Store
-from app.store.rules import standing_rules
+from app.store.rules import rules_so_far
 from core.changes import Block, Deletion, Event, Merge
 
 _BATCH_CHARACTERS = 2**22
@@ -170,11 +170,12 @@ class _Loader:
             case False, earlier:
                 self.take(source, Problem(f"the id {item.id!r} already belongs to another item, at {earlier}", place))
 
-    def _apply(self, rule: Merge | Block) -> int:
-        if rule in self._standing_rules:
-            return 0
+    def _apply(self, rule: Merge | Block) -> bool:
+        """Order matters, so a rule is skipped only while the site's own history has all those so far, in order."""
+        if rule in self._unmatched_rules:
+            return False
         return self._store.merge_tags(*rule) if isinstance(rule, Merge) else self._store.block_tags(*rule)
 
     @cached_property
-    def _standing_rules(self) -> list[Merge | Block]:
-        return standing_rules(self._store.database)
+    def _unmatched_rules(self) -> Iterator[Merge | Block]:
+        return iter(rules_so_far(self._store.database))

@@ -97,6 +97,13 @@ def test_an_export_changes_nothing_in_the_site_that_it_came_from(lived_in, write
     assert (summary.read, summary.changed, position(lived_in)) == (11, 0, before)
 
 
+def test_a_later_export_adds_only_its_later_rules(store, write):
+    block, unblock = ({"tagloom": "block", "tags": ["ham"], "blocked": blocked} for blocked in (True, False))
+    for rules in [block], [block, unblock, block], [block, unblock, block]:
+        import_into(store, write("site.jsonl", "\n".join(map(json.dumps, rules))))
+    assert [rule.blocked for _, rule in store.changes()] == [True, False, True]
+
+
 def test_from_sqlite_to_postgres(make_settings, postgres, write):
     with Store.open(make_settings()) as old, Store.open(make_settings(database_url=postgres.new_database())) as new:
         import_into(old, FILES / "ghost.json", write("a.csv", "user,item,tag\nbob,p1,salt\nbob,p9,sugar\n"))
