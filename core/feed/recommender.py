@@ -57,7 +57,7 @@ class Shelf:
 
 class Recommender(State):
     def __init__(self) -> None:
-        self.ranker = Ranker(PANEL.features, intercept=-7.0)
+        self.ranker = Ranker(PANEL.features, intercept=-9.6)
 
     def recommend(self, reader: Reader, query: ItemQuery) -> list[Recommendation]:
         shelf, n = Shelf(reader, query), query.n

@@ -16,9 +16,9 @@ _WIDTH = 64  # candidates of one lesson that are looked at; the weakest are samp
 _BATCH = 32
 _EPOCHS = 12
 _RATE = 0.01
-_LINEAR_PULL = 3.0  # towards the built-in weights, and the hidden layer's towards zero, in units of one lesson's loss
-_HIDDEN_PULL = 3.0
-_LISTWISE = 1.0
+_LINEAR_PULL = 20.0  # towards the built-in weights, and the hidden layer's towards zero, in units of one lesson's loss
+_HIDDEN_PULL = 30.0
+_LISTWISE = 0.7
 
 
 class Lesson(NamedTuple):

@@ -14,16 +14,15 @@ _WINDOWS = (20, 200, 4000)  # of the site's newest ties
 
 class Activity(Signal[Reader]):
     FEATURES = (
-        Feature("fresh", 0.003, 0.3),
-        Feature("quiet_since_birth", 0.003, 0.1),
-        Feature("just_touched", 0.003, 0.1),
-        Feature("last_20", 1, 0.2),
-        Feature("last_200", 1, 0.2),
-        Feature("last_4000", 1, 0.1),
-        Feature("audience", 1, 0.1),
+        Feature("fresh", 0.003, 0.0),
+        Feature("quiet_since_birth", 0.003, 0.8),
+        Feature("just_touched", 0.003, 0.09),
+        Feature("last_20", 1, 0.6),
+        Feature("last_200", 1, 0.19),
+        Feature("last_4000", 1, 0.0),
+        Feature("audience", 1, 0.34),
         Feature("since_last_visit", 0.582, 0.0),
-        Feature("contemporaries", 1, 0.0),
-        Feature("history", 1, 0.0),
+        Feature("history", 1, 0.02),
     )
 
     def gather(self, reader: Reader) -> None:
@@ -56,7 +55,7 @@ def _lately(recent: Array) -> Votes:
 @kernel
 def _activity(items: Array, audience: Rows, born: Array, catalogue: Array, recent: Array, history: Array) -> Array:
     """Time is counted in items published and ties made, so that an old archive or a stray date distorts nothing."""
-    found = np.zeros((len(items), 10), np.float32)
+    found = np.zeros((len(items), 9), np.float32)
     if not len(recent):
         return found
     for i, item in enumerate(items):
@@ -72,8 +71,7 @@ def _activity(items: Array, audience: Rows, born: Array, catalogue: Array, recen
             for mark in marks[len(marks) - min(within, 50) : len(marks) - counted]:
                 counted, total = counted + 1, total + mark.value
             found[i, 3 + column] = total * within / max(1, counted)
-        found[i, 6], found[i, 9] = len(marks), len(history)
+        found[i, 6], found[i, 8] = len(marks), len(history)
         if len(history):
             found[i, 7] = born[item] > history[-1].at
-            found[i, 8] = place(marks, history[-1].at + 86400 * 45, 0) - place(marks, history[-1].at - 86400 * 45, 0)
     return found

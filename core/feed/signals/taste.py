@@ -7,10 +7,10 @@ from core.ranking.signal import Feature, Signal
 
 class Taste(Signal[Reader]):
     FEATURES = (
-        Feature("taste", 0.02, 0.3),
-        Feature("taste_cosine", 0.2, 0.2),
-        Feature("recent_taste", 0.02, 0.3),
-        Feature("recent_taste_cosine", 0.2, 0.2),
+        Feature("taste", 0.02, 0.0),
+        Feature("taste_cosine", 0.2, 0.0),
+        Feature("recent_taste", 0.02, 0.0),
+        Feature("recent_taste_cosine", 0.2, 0.48),
     )
 
     def measure(self, candidates: Array) -> Array:

@@ -17,16 +17,16 @@ _PRECEDENTS = 48  # the newest items with the name's words are asked whether the
 
 class Mentions(Signal[Draft]):
     FEATURES = (
-        Feature("mentions", 1, 0.5),
-        Feature("in_title", 1, 1.5),
-        Feature("early_mention", 0.2, 0.3),
-        Feature("whole_mentions", 1, 0.2),
-        Feature("title_words", 0.3, 0.3),
-        Feature("name_covered", 0.3, 0.3),
-        Feature("name_weight", 0.05, 0.3),
-        Feature("name_words", 1, 0.0),
-        Feature("mention_rate", 0.05, 0.7),
-        Feature("precedents", 1, -0.2),
+        Feature("mentions", 1, 0.0),
+        Feature("in_title", 1, 1.39),
+        Feature("early_mention", 0.2, 0.09),
+        Feature("whole_mentions", 1, 0.57),
+        Feature("title_words", 0.3, 0.03),
+        Feature("name_covered", 0.3, 0.47),
+        Feature("name_weight", 0.05, 1.09),
+        Feature("name_words", 1, -0.07),
+        Feature("mention_rate", 0.05, 0.24),
+        Feature("precedents", 1, -0.34),
     )
 
     def gather(self, draft: Draft) -> None:

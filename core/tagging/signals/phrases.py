@@ -20,15 +20,15 @@ _MOST = 12
 
 class Phrases(Signal[Draft]):
     FEATURES = (
-        Feature("new", 0.582, -1.0),
-        Feature("new_count", 1, 0.8),
-        Feature("new_in_title", 1, 1.5),
-        Feature("new_early", 0.2, 0.3),
-        Feature("new_capitals", 0.5, 0.5),
-        Feature("new_rarity", 0.3, 0.5),
-        Feature("new_words", 1, -0.5),
-        Feature("new_letters", 4, 0.3),
-        Feature("new_alone", 0.3, 0.5),
+        Feature("new", 0.582, -4.32),
+        Feature("new_count", 1, 1.6),
+        Feature("new_in_title", 1, 1.91),
+        Feature("new_early", 0.2, 0.1),
+        Feature("new_capitals", 0.5, 0.27),
+        Feature("new_rarity", 0.3, 2.57),
+        Feature("new_words", 1, -0.33),
+        Feature("new_letters", 4, 0.1),
+        Feature("new_alone", 0.3, 0.47),
     )
 
     def gather(self, draft: Draft) -> None:

@@ -12,11 +12,11 @@ from core.tagging.draft import Draft
 
 class Popularity(Signal[Draft]):
     FEATURES = (
-        Feature("share", 0.002, 0.0),
-        Feature("uses", 1, 0.0),
-        Feature("last_30", 0.03, 0.2),
-        Feature("last_300", 0.005, 0.2),
-        Feature("just_used", 0.005, 0.1),
+        Feature("share", 0.002, -0.04),
+        Feature("uses", 1, 0.28),
+        Feature("last_30", 0.03, 0.0),
+        Feature("last_300", 0.005, 0.0),
+        Feature("just_used", 0.005, 0.01),
     )
 
     def gather(self, draft: Draft) -> None:
