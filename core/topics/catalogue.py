@@ -5,20 +5,23 @@ import numpy as np
 from core.arrays.state import State, with_room, zeros
 from core.jit import Array, kernel
 from core.topics.counts import ALPHA_VOTES, Counts
-from core.topics.draw import padded
+from core.topics.draw import LANES
 
-BLOCK = 32
+BLOCK = 16
 
 
 class Peaks(State):
-    """For each block of items and each topic, a number that no θ_dk in the block exceeds."""
+    """For each block of items and each topic, a number that no θ_dk in the block exceeds.
+
+    Blocks are stored in groups, a block to a lane, so that one cache line answers for one topic in a whole group.
+    """
 
     def __init__(self, topics: int) -> None:
-        self.peaks: Array = zeros((0, padded(topics)), np.float32)
+        self.peaks: Array = zeros((0, topics, LANES), np.float32)
 
     def cover(self, counts: Counts, items: Array) -> None:
         """Take in items whose mixtures have changed. Negative ones are passed over."""
-        self.peaks = with_room(self.peaks, -(-len(counts.items) // BLOCK))
+        self.peaks = with_room(self.peaks, -(-len(counts.items) // (BLOCK * LANES)))
         _cover(self.peaks, counts.items, counts.topics, items)
 
     def best(self, counts: Counts, psi: Array, n: int) -> tuple[Array, Array]:
@@ -73,23 +76,28 @@ def _cover(peaks: Array, n_dk: Array, topics: int, items: Array) -> None:
             for k in range(topics):
                 n_d += np.float32(n_dk[d, k])
             scale = np.float32(1 / (n_d + topics * ALPHA_VOTES) if n_d else 0)
+            group, lane = divmod(d // BLOCK, LANES)
             for k in range(topics):
                 theta = (np.float32(n_dk[d, k]) + np.float32(ALPHA_VOTES)) * scale
-                if theta > peaks[d // BLOCK, k]:
-                    peaks[d // BLOCK, k] = theta
+                if theta > peaks[group, k, lane]:
+                    peaks[group, k, lane] = theta
 
 
 @kernel
 def _bounds(peaks: Array, psi: Array, order: Array) -> Array:
     """The score of the best mixture that each block's peaks allow: fill the best topics first."""
-    bounds = np.zeros(len(peaks), np.float32)
-    for block in range(len(peaks)):
-        left, bound = 1.0, 0.0
+    bounds = np.zeros(len(peaks) * LANES, np.float32)
+    left = np.empty(LANES, np.float32)
+    for group in range(len(peaks)):
+        for lane in range(LANES):
+            left[lane] = peaks[group, order[0], lane] > 0
         for k in order:
-            share = min(left, np.float64(peaks[block, k]))
-            bound += share * psi[k]
-            left -= share
-            if left <= 0 or share == 0:
+            unfilled = np.float32(0)
+            for lane in range(LANES):
+                share = min(left[lane], peaks[group, k, lane])
+                bounds[group * LANES + lane] += share * psi[k]
+                left[lane] -= share
+                unfilled += left[lane]
+            if unfilled == 0:
                 break
-        bounds[block] = bound
     return bounds

@@ -8,7 +8,7 @@ from core.arrays.ragged import Rows
 from core.arrays.state import State, with_room, zeros
 from core.jit import Array, kernel
 from core.topics.draw import padded
-from core.topics.tokens import ALPHA, KINDS, PRIORS, USER, VOTES, index_of, kind_of, vote
+from core.topics.tokens import ALPHA, KINDS, PRIORS, TAG, USER, VOTES, WORD, index_of, kind_of, vote
 
 ALPHA_VOTES = ALPHA * VOTES
 PRIOR_VOTES = tuple(prior * VOTES for prior in PRIORS)
@@ -74,10 +74,15 @@ def prior_mass(kind: int, size: int) -> float:
 def tally(tables: Tables, item: int, key: int, votes: int, sign: int) -> None:
     """Add a token's votes to the counts, or take them back."""
     kind, index = kind_of(key), index_of(key)
-    counts = tables.kinds[kind]
+    words, tags, users = tables.kinds  # choosing one by index would count references to all, at six times the cost
     for n in range(VOTES):
         topic = vote(votes, n)
-        counts[index, topic] += sign
+        if kind == WORD:
+            words[index, topic] += sign
+        elif kind == TAG:
+            tags[index, topic] += sign
+        else:
+            users[index, topic] += sign
         tables.totals[kind, topic] += sign
         tables.items[item, topic] += sign
 

@@ -66,7 +66,7 @@ def default_topics(documents: int) -> int:
 
 def _samples(chain: Chain, effort: float, progress: Callable[[float], None]) -> Iterator[Chain]:
     """The chain at `VOTES` evenly spaced sweeps after its burn-in."""
-    planned = effort * SWEEPS * min(1, FULL_SWEEP_TOKENS / len(chain.corpus.rows)) ** 0.2
+    planned = effort * SWEEPS * min(1, FULL_SWEEP_TOKENS / len(chain.corpus.rows)) ** 0.3
     gap = max(1, int(planned * (1 - BURN_IN) / (VOTES - 1)))
     sweeps = max(int(planned), VOTES * gap)
     for left in reversed(range(sweeps)):
