@@ -4,6 +4,7 @@ const SVG = "http://www.w3.org/2000/svg";
 
 const isPresent = (value) => value !== false && value !== null && value !== undefined;
 const nodes = (children) => [children].flat(Infinity).filter(isPresent);
+const nameOf = (control) => control.dataset.key ?? control.ariaLabel ?? control.textContent;
 
 /** `h("button.quiet", { onclick }, "Save")`. Absent and false attributes and children are left out. */
 export function h(selector, attributes = {}, ...children) {
@@ -28,14 +29,13 @@ export function icon(name) {
 
 /** Replaces the children. If one had the focus, it passes to its namesake, or else to what has taken its place. */
 export function fill(parent, ...children) {
-  const controls = () => [...parent.querySelectorAll("a, button, input")];
-  const nameOf = (control) => control.dataset.key ?? control.ariaLabel ?? control.textContent;
   const focused = document.activeElement;
-  const place = controls().indexOf(focused);
+  const peers = () => [...parent.getElementsByTagName(focused.localName)];
+  const place = peers().indexOf(focused);
   parent.replaceChildren(...nodes(children));
   if (place < 0) return;
-  const now = controls();
-  const heir = now.find((control) => nameOf(control) === nameOf(focused)) ?? now[place] ?? now.at(-1);
+  const now = peers();
+  const heir = now.find((peer) => nameOf(peer) === nameOf(focused)) ?? now[place] ?? now.at(-1);
   if (!heir) parent.tabIndex = -1;
   (heir ?? parent).focus({ preventScroll: true });
 }

@@ -53,7 +53,11 @@ export function bar(share) {
 export const reasons = (list) => list.length > 0 && h("span.reasons", {}, list.join(" · "));
 
 export const chips = (label, items) =>
-  h("ul.chips", { "aria-label": label }, items.map((item) => h("li", {}, item)));
+  h(
+    "ul.chips",
+    { "aria-label": label },
+    items.map((item) => h("li", {}, item)),
+  );
 
 export const removableChip = (text, verb, onclick) =>
   h("button.chip.solid", { type: "button", "aria-label": `${verb} ${text}`, onclick }, text, icon("cross"));

@@ -28,7 +28,12 @@ export function accuracy({ version, scores }) {
 
 function chart({ title, depth }, { cases, ndcg }) {
   const row = ([method, score]) =>
-    h("tr", { "data-kind": kindOf(method) }, h("th", { scope: "row" }, method), h("td", {}, bar(score), score.toFixed(3)));
+    h(
+      "tr",
+      { "data-kind": kindOf(method) },
+      h("th", { scope: "row" }, method),
+      h("td", {}, bar(score), score.toFixed(3)),
+    );
   const caption = h(
     "caption",
     {},

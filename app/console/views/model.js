@@ -33,14 +33,20 @@ export function modelView() {
 
   async function drawChart() {
     const model = (await kept()).find(isCharted);
-    return model ? accuracy(model) : empty("bars", "Nothing measured yet", "Each retrain tests every method on this site.");
+    return model
+      ? accuracy(model)
+      : empty("bars", "Nothing measured yet", "Each retrain tests every method on this site.");
   }
 
   async function drawVersions() {
     const all = await kept();
     if (all.length === 0) return h("p.hint", {}, "None yet. Built-in weights serve until the first retrain.");
     const serving = all.find((model) => model.active)?.version ?? 0;
-    return h("ol.rows", {}, all.map((model) => row(model, model.version < serving ? "Roll back" : "Switch")));
+    return h(
+      "ol.rows",
+      {},
+      all.map((model) => row(model, model.version < serving ? "Roll back" : "Switch")),
+    );
   }
 
   function row(model, verb) {

@@ -5,7 +5,18 @@ import { combobox, completeUser } from "../lib/combobox.js";
 import { h, icon } from "../lib/dom.js";
 import { action, region, toast } from "../lib/feedback.js";
 import { day } from "../lib/format.js";
-import { card, chips, empty, field, itemLink, page, reasons, segmented, userAddress, userLink } from "../lib/widgets.js";
+import {
+  card,
+  chips,
+  empty,
+  field,
+  itemLink,
+  page,
+  reasons,
+  segmented,
+  userAddress,
+  userLink,
+} from "../lib/widgets.js";
 
 const HISTORY = 12;
 const USERS_OFFERED = 24;
@@ -35,29 +46,35 @@ export function recommendView() {
 
   async function drawList() {
     if (!user) return drawUsers();
-    const { items } = await get(path`/v1/recommendations/${user}`, { method, explain: true });
+    const reader = user; // the list stays theirs while the next user's loads
+    const { items } = await get(path`/v1/recommendations/${reader}`, { method, explain: true });
     if (items.length === 0) return empty("heart", "Nothing to recommend", "The site has no item that is new to them.");
-    return h("ol.rows.ranking", {}, items.map(recommendation));
+    return h(
+      "ol.rows.ranking",
+      {},
+      items.map((item) => recommendation(reader, item)),
+    );
   }
 
-  function recommendation(item) {
+  function recommendation(reader, item) {
     const name = item.title || item.id;
     const reaction = (kind, label, symbol) => {
-      const onclick = action(() => react(kind, item.id, name));
+      const onclick = action(() => react({ user: reader, kind, item: item.id }, name));
       return h("button.button", { "aria-label": `${label} ${name}`, onclick }, icon(symbol), h("span", {}, label));
     };
     return h(
       "li",
       {},
-      h("div.main", {}, h("h3", {}, itemLink(item)), reasons(item.reasons)),
+      h("h3", {}, itemLink(item)),
+      reasons(item.reasons),
       reaction("like", "Like", "heart"),
       reaction("dismiss", "Dismiss", "cross"),
     );
   }
 
-  async function react(kind, item, name) {
-    await post("/v1/events", { events: [{ user, kind, item }] });
-    toast(`${VERBS[kind]} “${name}”.`);
+  async function react(event, name) {
+    await post("/v1/events", { events: [event] });
+    toast(`${VERBS[event.kind]} “${name}”.`);
     await refresh();
   }
 
@@ -92,12 +109,23 @@ async function drawUsers() {
   const { users } = await get("/v1/users", { n: USERS_OFFERED });
   if (users.length === 0) return empty("heart", "No users yet", "A user exists from their first post or event.");
   const invitation = empty("heart", "Pick a user", "Search above, or start with one of these.");
-  invitation.append(chips("Users", users.map(({ id }) => userLink(id))));
+  invitation.append(
+    chips(
+      "Users",
+      users.map(({ id }) => userLink(id)),
+    ),
+  );
   return invitation;
 }
 
 function latestDeeds({ posts, events }) {
-  const written = posts.map(({ id, title, tags, created_at }) => ({ kind: "post", item: id, title, tags, at: created_at }));
+  const written = posts.map(({ id, title, tags, created_at }) => ({
+    kind: "post",
+    item: id,
+    title,
+    tags,
+    at: created_at,
+  }));
   return [...written, ...events].sort((a, b) => new Date(b.at) - new Date(a.at)).slice(0, HISTORY);
 }
 

@@ -19,7 +19,9 @@ export function retrainingPanel(onFinish) {
   const chooseTopics = checkbox("Search for the best number of topics");
 
   async function drawStatus() {
-    const { jobs: [job] } = await get("/v1/admin/jobs", { n: 1 });
+    const {
+      jobs: [job],
+    } = await get("/v1/admin/jobs", { n: 1 });
     if (following && !isUnfinished(job)) {
       toast(outcome(job));
       onFinish();

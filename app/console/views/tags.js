@@ -26,7 +26,10 @@ export function tagPanel(onChange) {
     const { tags, next } = await get("/v1/tags", { prefix: filter.value.trim(), n: MOST_TAGS });
     if (tags.length === 0) return h("p.hint", {}, filter.value ? "No tag starts like that." : "No tags yet.");
     return [
-      chips("Most used tags", tags.map((each) => tagLink(each.tag, h("small", {}, each.count)))),
+      chips(
+        "Most used tags",
+        tags.map((each) => tagLink(each.tag, h("small", {}, each.count))),
+      ),
       next && h("p.hint", {}, `These are the ${MOST_TAGS} most used. Type to find others.`),
     ];
   }
@@ -42,7 +45,12 @@ export function tagPanel(onChange) {
     if (account.role !== "admin") return needsAdmin("Blocked tags");
     const { tags } = await get("/v1/admin/tags/blocked");
     if (tags.length === 0) return h("p.hint", {}, "None. Pick a tag to block it, and it is no longer suggested.");
-    const chip = (each) => removableChip(each, "Unblock", action(() => change("unblock", each, "Unblocked")));
+    const chip = (each) =>
+      removableChip(
+        each,
+        "Unblock",
+        action(() => change("unblock", each, "Unblocked")),
+      );
     return chips("Blocked tags", tags.map(chip));
   }
 
@@ -54,7 +62,11 @@ export function tagPanel(onChange) {
       { onsubmit: action(() => merge(subject, target.input.value.trim())) },
       field("Merge into", target.element),
       h("button.button", {}, "Merge"),
-      h("button.button.danger", { type: "button", onclick: action(() => change("block", subject, "Blocked")) }, "Block"),
+      h(
+        "button.button.danger",
+        { type: "button", onclick: action(() => change("block", subject, "Blocked")) },
+        "Block",
+      ),
     );
   }
 
@@ -93,5 +105,8 @@ export function tagPanel(onChange) {
 function neighbours(tags) {
   if (tags.length === 0) return h("p.hint", {}, "No other tag is used together with this one.");
   const row = ({ tag, score }) => h("li", {}, tagLink(tag), h("span.confidence", {}, bar(score), percent(score)));
-  return [h("p.hint", {}, "Its neighbours, by how alike their use is"), h("ul.neighbours", { "aria-label": "Neighbours" }, tags.map(row))];
+  return [
+    h("p.hint", {}, "Tags that go on the same items"),
+    h("ul.neighbours", { "aria-label": "Neighbours" }, tags.map(row)),
+  ];
 }

@@ -62,7 +62,10 @@ function topic({ share, words, tags, users }) {
     h(
       "dl",
       {},
-      line("Tags", tags.slice(0, MOST_CHIPS).map((tag) => tagLink(tag))),
+      line(
+        "Tags",
+        tags.slice(0, MOST_CHIPS).map((tag) => tagLink(tag)),
+      ),
       line("Authors", users.slice(0, MOST_CHIPS).map(userLink)),
     ),
   );

@@ -8,7 +8,7 @@ import { percent } from "../lib/format.js";
 import { debounced } from "../lib/pacing.js";
 import { bar, card, checkbox, chips, empty, field, page, reasons, removableChip } from "../lib/widgets.js";
 
-const SUGGESTIONS = 6;
+const SUGGESTIONS = 5;
 
 export function writeView() {
   let tags = [];
@@ -16,7 +16,11 @@ export function writeView() {
 
   const suggestions = region(drawSuggestions);
   const title = h("input.title", { "aria-label": "Title", placeholder: "Title", dir: "auto" });
-  const body = h("textarea", { "aria-label": "Text", placeholder: "Write or paste text, Markdown or HTML…", dir: "auto" });
+  const body = h("textarea", {
+    "aria-label": "Text",
+    placeholder: "Write or paste text, Markdown or HTML…",
+    dir: "auto",
+  });
   const author = combobox({ placeholder: "Nobody", complete: completeUser, onPick: suggestions.refresh });
   const newTag = combobox({ placeholder: "Type, then press Enter", complete: completeInContext, onPick: addTyped });
   const hidden = checkbox("Keep hidden");
@@ -34,7 +38,17 @@ export function writeView() {
     if (isBlank()) return empty("pen", "Start writing", "Tags appear here as you type, each with its reasons.");
     const found = await suggest({ n: SUGGESTIONS, explain: true });
     if (found.length === 0) return empty("tag", "Nothing to suggest yet", "A few more sentences should help.");
-    return h("ul.suggestions", {}, found.map((each) => h("li", {}, suggestion(each, () => add(each.tag)))));
+    return h(
+      "ul.suggestions",
+      {},
+      found.map((each) =>
+        h(
+          "li",
+          {},
+          suggestion(each, () => add(each.tag)),
+        ),
+      ),
+    );
   }
 
   async function completeInContext(prefix) {
