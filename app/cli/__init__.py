@@ -36,7 +36,7 @@ def serve(
 
 @cli.command("import")
 def import_(
-    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Files or folders.")],
+    paths: Annotated[list[Path], Argument(help="Files or folders.")],
     column: Annotated[
         list[str] | None, Option(metavar="FIELD=NAME", help="Read a field from another column. May be repeated.")
     ] = None,
@@ -78,7 +78,7 @@ def train(
 
 @cli.command()
 def suggest(
-    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Drafts, or folders of them.")],
+    paths: Annotated[list[Path], Argument(help="Drafts, or folders of them.")],
     n: Annotated[int, Option("-n", min=1, max=200, help="How many tags for each draft.")] = 5,
     user: Annotated[str | None, Option(help="The author, in place of the one that a draft names.")] = None,
     min_score: Annotated[float, Option(min=0, max=1, help="Leave out tags that are less likely than this.")] = 0.0,

@@ -22,6 +22,6 @@ def _prepare_demo(real: Settings) -> Settings:
     say(f"The sample site is made up, its people and posts included. It lives in {settings.data_dir}.")
     with Store.open(settings) as store:
         if not store.models.all():
-            say("Loading and training it. The first start also compiles the engine, which can take a few minutes.")
+            say("Loading and training it. That takes seconds, or a few minutes if the engine is not yet compiled.")
             import_into(store, demo.FILES, Options(), train=True)
     return settings
