@@ -93,12 +93,18 @@ def _new_id() -> str:
 
 
 Storable = AfterValidator(_storable)
+_ID_FORMS = [{"type": "string", "minLength": 1, "maxLength": MAX_ID}, {"type": "integer"}]
 Id = Annotated[
     str,
     Field(min_length=1, max_length=MAX_ID),
     Storable,
     BeforeValidator(_digits),
-    WithJsonSchema({"anyOf": [{"type": "string", "minLength": 1, "maxLength": MAX_ID}, {"type": "integer"}]}),
+    WithJsonSchema({"anyOf": _ID_FORMS}),
+]
+IdOrNew = Annotated[
+    Id,
+    BeforeValidator(lambda value: _new_id() if value is None else value),
+    WithJsonSchema({"anyOf": [*_ID_FORMS, {"type": "null"}]}),
 ]
 Time = Annotated[
     float,
@@ -162,9 +168,7 @@ class ItemIn(ItemPatch):
         }
     )
 
-    id: Annotated[Id, BeforeValidator(lambda value: _new_id() if value is None else value)] = Field(
-        default_factory=_new_id, description="Made up if left out."
-    )
+    id: IdOrNew = Field(default_factory=_new_id, description="Made up if left out.")
 
 
 class EventIn(Input):

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import signal
 import socket
 import sys
 from contextlib import suppress
@@ -45,6 +46,7 @@ def serve(settings: Settings, host: str = "127.0.0.1", port: int = 8000, workers
         timeout_graceful_shutdown=_GRACE_SECONDS,
         timeout_worker_healthcheck=60,
     )
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # uvicorn raises it again once it has stopped
     with listener, suppress(KeyboardInterrupt):
         if workers == 1:
             uvicorn.Server(config).run([listener])

@@ -34,6 +34,7 @@ def _redis():
 def postgres(_postgres):
     """A running Postgres. A test may stop or freeze it, and the next will find it running."""
     _postgres.start()
+    _postgres.drop_databases()
     return _postgres
 
 

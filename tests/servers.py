@@ -132,6 +132,7 @@ class Postgres(SocketServer):
         )
         super().__init__()
         self.names = (f"site{number}" for number in count())
+        self.databases = []
         self.options = {"cwd": self.folder, "user": "nobody" if os.geteuid() == 0 else None}  # it refuses root
         if self.options["user"]:
             shutil.chown(self.folder, "nobody")
@@ -151,10 +152,17 @@ class Postgres(SocketServer):
         return f"postgresql://tagloom@/{name}?host={self.folder}"
 
     def new_database(self):
-        name = next(self.names)
-        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+        self.databases.append(name := next(self.names))
+        self._execute(f"CREATE DATABASE {name}")
         return self.url(name)
+
+    def drop_databases(self):
+        while self.databases:
+            self._execute(f"DROP DATABASE {self.databases.pop()} WITH (FORCE)")
+
+    def _execute(self, statement):
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            connection.execute(statement)
 
 
 class Redis(SocketServer):

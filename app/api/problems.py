@@ -5,6 +5,7 @@ from http import HTTPStatus
 from typing import Any
 
 import orjson
+from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field, ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -17,6 +18,7 @@ MEDIA_TYPE = "application/problem+json"
 RETRY_AFTER = {"Retry-After": "2"}
 
 _MOST_FAULTS = 20
+_LISTABLE = 50_000
 _LONGEST_FIELD = 100
 _CAUSES = {
     "extra_forbidden": "there is no such field",
@@ -46,6 +48,8 @@ class InvalidError(Exception):
     @classmethod
     def of(cls, error: ValidationError, whole: str) -> "InvalidError":
         """`whole` names what was validated, for the faults that are not in any one field."""
+        if error.error_count() > _LISTABLE:  # even fetching the first would mean building them all
+            return cls((whole, f"{error.error_count()} fields are unknown or invalid"))
         found = error.errors(include_url=False, include_context=False, include_input=False)[:_MOST_FAULTS]
         return cls(
             *(
@@ -82,6 +86,10 @@ async def _explain(request: Request, error: Exception) -> Response:
         case InvalidError(faults=faults):
             detail = "; ".join(f"{field}: {cause}" for field, cause in faults)
             return problem(422, detail, errors=[{"field": field, "cause": cause} for field, cause in faults])
+        case HTTPException(status_code=405) if isinstance(request.scope.get("route"), APIRoute):
+            path = request.scope["route"].path  # the router names the methods of only one of its routes
+            methods = [method for route in request.app.routes if route.path == path for method in route.methods]
+            return problem(405, "This path does not take that method.", {"Allow": ", ".join(sorted(methods))})
         case HTTPException():
             return problem(error.status_code, error.detail, error.headers)
         case UnknownError():

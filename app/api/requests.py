@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, field_validator
+from pydantic import BeforeValidator, ConfigDict, Field, field_validator
 
 from app.schemas import (
     MAX_BATCH_EVENTS,
@@ -25,7 +25,9 @@ from core.queries import ItemMethod, TagMethod
 MAX_EXCLUDED = 1_000
 MAX_TOPICS = 1_024
 
-Count = Annotated[int, Field(ge=1, le=MAX_N, description="How many to return.")]
+Whole = BeforeValidator(lambda value: int(value) if isinstance(value, float) and value.is_integer() else value)
+"""To JSON, 5.0 is an integer."""
+Count = Annotated[int, Field(ge=1, le=MAX_N, description="How many to return."), Whole]
 Cursor = Annotated[str, Field(description="The `next` of the page before.")]
 Explain = Annotated[bool, Field(description="Whether to fill in `reasons`.")]
 IdText = Annotated[str, Field(max_length=MAX_ID), Storable]
@@ -89,7 +91,7 @@ class Retraining(Input):
     model_config = _example(force=False, topics="auto")
 
     force: bool = Field(default=False, description="Skip the quality gate.")
-    topics: Annotated[int, Field(ge=1, le=MAX_TOPICS)] | Literal["auto"] | None = None
+    topics: Annotated[int, Field(ge=1, le=MAX_TOPICS), Whole] | Literal["auto"] | None = None
 
     @field_validator("topics", mode="wrap")
     @classmethod

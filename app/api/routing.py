@@ -28,6 +28,9 @@ from app.serving.worker import Worker
 
 _PARSE_IN_THREAD_BEYOND = 2**16  # bytes
 _TOO_LARGE = f"A request may be at most {MAX_REQUEST_BYTES // 2**20} MB."
+_UNREADABLE: dict[int | str, Any] = {
+    400: {"description": "Not valid HTTP, or a URL of more than 64 KB", "content": {"text/plain": {}}}
+}
 
 Json = dict[str, Any]
 
@@ -58,7 +61,7 @@ def api_router(tag: str, prefix: str = "/v1") -> APIRouter:
         tags=[tag],
         route_class=LeanRoute,
         dependencies=KEYED,
-        responses=documented(401, 403, 404, 413, 422, 503, 507),
+        responses=_UNREADABLE | documented(401, 403, 404, 413, 422, 503, 507),
         generate_unique_id_function=lambda route: route.name,
     )
 

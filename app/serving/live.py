@@ -4,8 +4,8 @@ import asyncio
 import gc
 import logging
 import time
-from collections.abc import Generator
-from contextlib import closing, nullcontext
+from collections.abc import Iterator
+from contextlib import nullcontext
 from typing import NamedTuple
 
 from app.serving import metrics
@@ -74,7 +74,7 @@ class LiveEngine:
             async with self._following:
                 if self.engine.position < needed:
                     await self._follow(self.engine)
-                    metrics.LOG_LAG.set(0)
+            metrics.LOG_LAG.set(0)
 
     async def check(self) -> Head:
         """Read the head, and start loading any other version that it asks for."""
@@ -123,16 +123,16 @@ class LiveEngine:
         metrics.BACKLOG.set(self.engine.backlog)
 
     async def _follow(self, engine: Engine) -> None:
-        with closing(_stretches(self._store, engine.position)) as stretches:
-            while True:
-                stretch = await asyncio.to_thread(next, stretches)
-                for turn, entries in enumerate(engines.batches(stretch.entries, _SLICE)):
-                    if turn:
-                        await asyncio.sleep(0)
-                    engine.apply(entries)
-                engine.position = stretch.position
-                if stretch.last:
-                    break
+        stretches = _stretches(self._store, engine.position)
+        while True:
+            stretch = await asyncio.to_thread(next, stretches)
+            for turn, entries in enumerate(engines.batches(stretch.entries, _SLICE)):
+                if turn:
+                    await asyncio.sleep(0)
+                engine.apply(entries)
+            engine.position = stretch.position
+            if stretch.last:
+                break
         engine.digest()
 
     async def _switch(self, version: int, staged: bool) -> None:
@@ -151,7 +151,7 @@ class LiveEngine:
             return engines.load(self._store, version)
 
 
-def _stretches(store: Store, since: int) -> Generator[_Stretch, None, None]:
+def _stretches(store: Store, since: int) -> Iterator[_Stretch]:
     """One view's changes, cut between transactions: if the database fails midway, none is left half applied."""
     entries: list[Entry] = []
     cost = 0

@@ -5,7 +5,6 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc
 from app.settings import Settings
 
 LOCK_SECONDS = 30
+_COPY_BEYOND = 50  # rows
 
 Rows = Sequence[tuple[Any, ...]]
 
@@ -34,6 +34,7 @@ class Database(ABC):
     embedded: bool
     """Whether a small query is answered in microseconds, with no network to wait for."""
 
+    _mark: str
     _begin_read: str
     _begin_write: str
     _begin_migration: str
@@ -66,6 +67,8 @@ class Database(ABC):
             if error.connection_invalidated or isinstance(error, exc.OperationalError):
                 raise self.explain(error.orig) from error
             raise
+        except self._driver.OperationalError as error:  # from a cursor that SQLAlchemy does not watch
+            raise self.explain(error) from error
 
     def explain(self, error: BaseException | None) -> StoreError:
         """What a driver's error means to a caller."""
@@ -74,13 +77,17 @@ class Database(ABC):
         cause = str(error).partition("\n")[0]
         return UnavailableError(f"The database is unavailable: {cause}")
 
+    def insert_new(self, connection: Connection, table: Table, rows: Rows) -> int:
+        """Insert whole rows at the driver's speed, skipping those that are there, and count the rest."""
+        if not rows:
+            return 0
+        marks = ", ".join([self._mark] * len(table.columns))
+        insert = f"INSERT INTO {table.name} VALUES ({marks}) ON CONFLICT DO NOTHING"
+        return connection.exec_driver_sql(insert, rows).rowcount
+
     @abstractmethod
     def bare_connection(self) -> Any:
         """The driver's own connection, outside the pool, committing each statement."""
-
-    @abstractmethod
-    def insert_new(self, connection: Connection, table: Table, rows: Rows) -> int:
-        """Insert whole rows at the driver's speed, skipping those that are there, and count the rest."""
 
     @abstractmethod
     def now(self, connection: Connection) -> float:
@@ -93,6 +100,7 @@ class Database(ABC):
 
 class SQLite(Database):
     embedded = True
+    _mark = "?"
     _begin_read = "BEGIN"
     _begin_write = _begin_migration = "BEGIN IMMEDIATE"
 
@@ -122,13 +130,6 @@ class SQLite(Database):
             connection.execute(f"PRAGMA {pragma}")
         return connection
 
-    def insert_new(self, connection: Connection, table: Table, rows: Rows) -> int:
-        if not rows:
-            return 0
-        marks = ", ".join("?" * len(table.columns))
-        insert = f"INSERT INTO {table.name} VALUES ({marks}) ON CONFLICT DO NOTHING"
-        return connection.exec_driver_sql(insert, rows).rowcount
-
     def now(self, connection: Connection) -> float:
         return time.time()
 
@@ -144,8 +145,10 @@ class SQLite(Database):
 
 class Postgres(Database):
     embedded = False
+    _mark = "%s"
     _begin_read = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
-    _begin_write = "SELECT FROM site FOR UPDATE"
+    # The time-out frees the lock if its holder's machine vanishes.
+    _begin_write = "SET LOCAL idle_in_transaction_session_timeout = '20s'; SELECT FROM site FOR UPDATE"
     _begin_migration = "SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock(hashtext('tagloom migration'))"
 
     def __init__(self, url: URL) -> None:
@@ -168,22 +171,30 @@ class Postgres(Database):
         return self._driver.connect(*arguments, **options, autocommit=True)
 
     def insert_new(self, connection: Connection, table: Table, rows: Rows) -> int:
-        if not rows:
-            return 0
-        columns = tuple(list(column) for column in zip(*rows, strict=True))
-        return connection.exec_driver_sql(_insert_from_arrays(table, self.pool), columns).rowcount
+        if len(rows) <= _COPY_BEYOND:
+            return super().insert_new(connection, table, rows)
+        # COPY is several times faster, but cannot skip a row. If one is there already, go by way of a scratch table.
+        with suppress(self._driver.errors.UniqueViolation), connection.begin_nested():
+            self._copy(connection, table.name, rows)
+            return len(rows)
+        connection.exec_driver_sql(f"CREATE TEMPORARY TABLE incoming (LIKE {table.name})")
+        self._copy(connection, "incoming", rows)
+        new = connection.exec_driver_sql(f"INSERT INTO {table.name} TABLE incoming ON CONFLICT DO NOTHING").rowcount
+        connection.exec_driver_sql("DROP TABLE incoming")
+        return new
+
+    @staticmethod
+    def _copy(connection: Connection, table: str, rows: Rows) -> None:
+        cursor: Any = connection.connection.cursor()
+        with cursor, cursor.copy(f"COPY {table} FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
 
     def now(self, connection: Connection) -> float:
         return float(connection.exec_driver_sql("SELECT extract(epoch FROM clock_timestamp())").scalar_one())
 
     def scrub(self) -> None:
         """Postgres reclaims dead rows by itself, with autovacuum."""
-
-
-@cache
-def _insert_from_arrays(table: Table, pool: Engine) -> str:
-    arrays = ", ".join(f"%s::{column.type.compile(pool.dialect)}[]" for column in table.columns)
-    return f"INSERT INTO {table.name} SELECT * FROM unnest({arrays}) ON CONFLICT DO NOTHING"
 
 
 def connect(settings: Settings) -> Database:

@@ -22,6 +22,7 @@ _POSITION = select(site.c.position)
 _ADVANCE = update(site).values(position=site.c.position + 1, activity=site.c.activity + bindparam("weight"))
 _STORED_ITEMS = select(items).where(items.c.key.in_(_KEYS))
 _KNOWN_ITEMS = select(items.c.key).where(items.c.key.in_(_KEYS))
+_KNOWN_USERS = select(users.c.key).where(users.c.key.in_(_KEYS))
 _EVER_DELETED = select(log.c.key).where(log.c.kind == "deletion", log.c.key.in_(_KEYS))
 _DROP_ITEMS = delete(items).where(items.c.key.in_(_KEYS))
 
@@ -74,17 +75,17 @@ class Writer:
 
     def add_events(self, batch: Sequence[EventIn]) -> int:
         """Returns how many were new."""
-        position, key_of, folded = self.position, cache(key), cache(fold)
+        position, key_of, identity_of = self.position, cache(key), cache(_identity)
         # Events with no time are a microsecond apart, so that none is taken for a repeat of another.
         start = time() - len(batch) * 1e-6
         rows, tagged = [], {}
         for ordinal, event in enumerate(batch):
-            user, kind, item, tags, at = event.user, event.kind, event.item, event.tags, event.at
+            user, kind, item, tags, at = event.user, event.kind, event.item, pack(event.tags), event.at
             if at is None:
                 at = round(start + ordinal * 1e-6, 6)
             item_key = None if item is None else key_of(item)
-            digest = key(f"{kind} {item_key} {at.hex()} {pack(sorted(map(folded, tags))) if tags else ''}")
-            rows.append((position, ordinal, key_of(user), digest, item_key, user, kind, item, pack(tags), at))
+            digest = key(f"{kind} {item_key} {at.hex()} {identity_of(tags)}")
+            rows.append((position, ordinal, key_of(user), digest, item_key, user, kind, item, tags, at))
             if kind == "tag" and item_key not in tagged:
                 tagged[item_key] = (item, at)
 
@@ -133,7 +134,8 @@ class Writer:
         return True
 
     def _mention(self, keys: dict[str, int]) -> None:
-        self._insert(users, [(user_key, id, label(id)) for id, user_key in keys.items()])
+        known = {row.key for row in self._among(_KNOWN_USERS, keys.values())}
+        self._insert(users, [(user_key, id, label(id)) for id, user_key in keys.items() if user_key not in known])
 
     def _bookmark(self, tagged: dict[Any, Any]) -> None:
         """Tagging publishes an id that was never posted, unless it was deleted."""
@@ -206,6 +208,11 @@ def _portions(keys: Iterable[int]) -> list[list[int]]:
     """Keys in lists short enough to be a statement's parameters."""
     ordered = sorted(keys)
     return [ordered[start : start + _KEYS_PER_QUERY] for start in range(0, len(ordered), _KEYS_PER_QUERY)]
+
+
+def _identity(tags: str) -> str:
+    """The same for the same tags in any order and spelling."""
+    return pack(sorted(map(fold, unpack(tags))))
 
 
 def _post(row: Row[Any]) -> Post:

@@ -25,7 +25,7 @@ _AS_USUAL = Retraining()
 @router.post("/retrain", status_code=202, response_model=replies.Job)
 async def retrain(worker: ThisWorker, body: Retraining = _AS_USUAL) -> Json:
     """Queue a retrain, or join a like one that has yet to start. One runs at a time, across all replicas."""
-    job = await to_thread(worker.store.jobs.request, body.force, body.topics)
+    job = await worker.write(worker.store.jobs.request, body.force, body.topics)
     worker.scheduler.wake()
     return _job(job)
 

@@ -12,6 +12,7 @@ BAD_BODIES = [
     ("items", {"id": "x" * 2049}, "id: String should have at most 2048"),
     ("items", {"tags": ["x" * 257]}, "tags[0]: String should have at most 256"),
     ("items", {"tags": ["x"] * 501}, "tags: List should have at most 500"),
+    ("items", dict.fromkeys(range(60_000)), "body: 60000 fields are unknown"),
     ("items", {"tags": "x"}, "tags: "),
     ("items", {"title": "a\0b"}, "title: text must not contain the NUL"),
     ("items", {"title": "\ud800"}, "body: Invalid JSON"),

@@ -174,3 +174,7 @@ def test_the_pages_need_nothing_from_the_internet(api):
 def test_a_request_keeps_its_id_or_is_given_one(api):
     assert api.http.get("/healthz", headers={"X-Request-ID": "trace-1"}).headers["X-Request-ID"] == "trace-1"
     assert len({api.http.get("/healthz", headers={"X-Request-ID": "a b"}).headers["X-Request-ID"] for _ in "ab"}) == 2
+
+
+def test_a_wrong_method_is_told_the_right_ones(api):
+    assert api.http.put("/v1/items/a").headers["Allow"] == "DELETE, GET, PATCH"

@@ -136,6 +136,6 @@ def test_a_stop_lets_a_request_finish(serve):
         eventually(lambda: not server.answers())
         client.sendall(b"{}")
         assert b"200 OK" in client.recv(1000)
-    server.process.wait()
+    assert server.process.wait() == 0
     records = {record.get("request_id"): record for record in server.records()}
     assert records["last"].items() >= {"level": "info", "route": "/v1/items", "status": 200}.items()

@@ -183,7 +183,7 @@ def test_a_reader_skips_nothing_while_several_write(store):
 
 
 def test_listings_page_through_ids_of_any_length_and_script(store):
-    stem = token_hex(1000)
+    stem = "z" + token_hex(1000)  # too random to be compressed into an index entry
     ids = ["a%", "a_", "ab", "B", "é", "中文" * 1024, 'q"{,}\\', "NULL", *(stem + end for end in "xyz")]
     store.put_items([ItemIn(id=id, author=id) for id in ids])
     with store.view() as view:
@@ -195,3 +195,9 @@ def test_listings_page_through_ids_of_any_length_and_script(store):
         assert view.users("a", 9, None) == (["a%", "a_", "ab"], None)
         assert view.users("a%", 9, None)[0] == ["a%"]
         assert [found.post.id for found in view.items(stem + "y", 9, None)[0]] == [stem + "y"]
+
+
+def test_a_large_batch_that_overlaps_the_last_adds_only_what_is_new(store):
+    events = [event(f"tab\t\\N {number}", "tag", number, "a\\b", "c", at=number + 0.1) for number in range(300)]
+    assert (store.add_events(events[:200]), store.add_events(events[100:] * 2)) == (200, 100)
+    assert changes(store) == [Event(**vars(each)) for each in events]
