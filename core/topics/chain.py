@@ -7,7 +7,7 @@ import numpy as np
 
 from core.jit import Array
 from core.topics.cluster import Cluster, Resident
-from core.topics.sampler import Corpus, Shape, Shard, StaleShardError, count
+from core.topics.sampler import Corpus, Moves, Shape, Shard, StaleShardError, count
 
 MIN_SHARD = 20_000
 """Tokens. With fewer, a shard would spend longer waiting than sampling."""
@@ -26,7 +26,7 @@ class Chain:
         self._parts = [_part(corpus, first, last) for first, last in pairwise(cuts)]
         self._topics = [self._random.integers(shape.topics, size=len(p.rows), dtype=np.uint16) for p in self._parts]
         self._shards: list[Resident] = []
-        self._moves: list[Array] = []
+        self._moves: list[Moves] = []
 
     @property
     def topics(self) -> Array:

@@ -34,6 +34,15 @@ class Shape(NamedTuple):
     priors: tuple[float, float, float]
 
 
+class Moves(NamedTuple):
+    """What one shard's sweep did to the counts."""
+
+    tokens: Array
+    """For each token that changed topic: its row, its old topic and its new one, in 32, 16 and 16 bits."""
+    totals: Array
+    """The change in n_mk."""
+
+
 def count(shape: Shape, rows: Array, topics: Array) -> Array:
     """n_vk."""
     counts = zeros((sum(shape.vocabularies), padded(shape.topics)), np.int32)
@@ -59,20 +68,21 @@ class Shard:
         self.priors = np.array(shape.priors, np.float32)
         self.masses = self.priors * np.maximum(shape.vocabularies, 1).astype(np.float32)
 
-    def sweep(self, number: int, seed: int, news: list[Array], in_flight: int = 0) -> tuple[Array, Array]:
+    def sweep(self, number: int, seed: int, news: list[Moves], in_flight: int = 0) -> tuple[Array, Moves]:
         """Merge the other shards' moves, then redraw every token. Returns the tokens' topics and this shard's moves."""
         if number != self.sweeps:
             raise StaleShardError
         self.sweeps += 1
         for moves in news:
-            _merge(self.counts, self.totals, self.ends, np.require(moves, requirements="W"))
-        moves = np.empty(len(self.topics), np.int64)
+            _merge(self.counts, np.require(moves.tokens, requirements="W"))
+            self.totals += moves.totals
+        log, before = np.empty(len(self.topics), np.int64), self.totals.copy()
         width = self.counts.shape[1]
         in_flight = in_flight or min(IN_FLIGHT, FLIGHT_CELLS // width)
         n_dk, sums, scales = (zeros((rows, width), np.float32) for rows in (in_flight, in_flight, 3))
         model = self.counts, self.totals, self.ends, self.priors, self.masses, self.shape.topics, self.shape.alpha
-        moved = _sweep(self.corpus.bounds, self.corpus.rows, self.topics, *model, n_dk, sums, scales, moves, seed)
-        return self.topics.copy(), moves[:moved]
+        moved = _sweep(self.corpus.bounds, self.corpus.rows, self.topics, *model, n_dk, sums, scales, log, seed)
+        return self.topics.copy(), Moves(log[:moved], self.totals - before)
 
 
 @kernel
@@ -82,15 +92,11 @@ def _count(counts: Array, rows: Array, topics: Array) -> None:
 
 
 @kernel
-def _merge(n_vk: Array, n_mk: Array, ends: Array, moves: Array) -> None:
-    tags, users = ends[0], ends[1]
+def _merge(n_vk: Array, moves: Array) -> None:
     for move in moves:
-        v, old, new = move >> 32, unsigned(move >> 16 & 0xFFFF), unsigned(move & 0xFFFF)
-        m = unsigned((v >= tags) + (v >= users))
-        n_vk[unsigned(v), old] -= 1
-        n_vk[unsigned(v), new] += 1
-        n_mk[m, old] -= 1
-        n_mk[m, new] += 1
+        v = unsigned(move >> 32)
+        n_vk[v, unsigned(move >> 16 & 0xFFFF)] -= 1
+        n_vk[v, unsigned(move & 0xFFFF)] += 1
 
 
 @kernel

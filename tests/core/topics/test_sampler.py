@@ -80,7 +80,7 @@ def test_shards_that_exchange_moves_agree_on_the_counts():
     topics[0], _ = first.sweep(0, 2, [moves])
     expected = np.zeros((30, padded(19)), int)
     np.add.at(expected, (rows, topics), 1)
-    assert len(moves) > 0
+    assert len(moves.tokens) > 0
     assert topics.max() < 19
     assert np.array_equal(first.counts, expected)
     assert np.array_equal(first.totals, np.add.reduceat(expected, [0, 20, 25]))
