@@ -19,7 +19,7 @@ from core.topics.tokens import ALPHA, PRIORS, TOPIC_BITS, VOTES, index_of, kind_
 
 THREADS = min(os.cpu_count() or 1, 8)
 """Each thread has a copy of the counts and merges all the others' moves, so more would gain little."""
-SWEEPS = 240
+SWEEPS = 180
 FULL_SWEEP_TOKENS = 600_000
 """Larger corpora get fewer sweeps."""
 BURN_IN = 0.6
@@ -66,7 +66,7 @@ def default_topics(documents: int) -> int:
 
 def _samples(chain: Chain, effort: float, progress: Callable[[float], None]) -> Iterator[Chain]:
     """The chain at `VOTES` evenly spaced sweeps after its burn-in."""
-    planned = effort * SWEEPS * min(1, FULL_SWEEP_TOKENS / len(chain.corpus.rows)) ** 0.3
+    planned = effort * SWEEPS * min(1, FULL_SWEEP_TOKENS / len(chain.corpus.rows)) ** 0.25
     gap = max(1, int(planned * (1 - BURN_IN) / (VOTES - 1)))
     sweeps = max(int(planned), VOTES * gap)
     for left in reversed(range(sweeps)):
