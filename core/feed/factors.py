@@ -1,55 +1,86 @@
-"""Collaborative filtering in factored form: EASE's ridge regression, on the leading singular vectors of who did what."""
+"""Collaborative filtering in factored form: EASE's ridge regression, on the leading singular vectors of who did what.
+
+A tag counts as one more user, who likes the items that have it. That places items which few have met.
+"""
+
+from typing import Any
 
 import numpy as np
 
 from core.arrays.state import State
+from core.arrays.timelines import Timelines
 from core.jit import Array, kernel
+from core.ranking.votes import top
+from core.site.names import NONE
 from core.site.site import Site
 from core.site.ties import FAINT
 
-RANK = 96
+RANK = 128
 _MOST_ITEMS = 100_000  # the most popular get factors
-_RIDGE = 1.0
-_DAMPING = 0.25
+_SEARCHED = 1500  # and of those, the most popular are searched for candidates
+_RIDGE = 0.7  # against the mean of the leading squared singular values
+_DAMPING = 0.25  # of busy users and popular items
+_TAG_WEIGHT = 0.7
 
 
 class Factors(State):
     """A user has no factors of their own: theirs are the sum of their items', so each event counts at once."""
 
     def __init__(self) -> None:
-        self.places: Array = np.zeros(0, np.int32)  # by item: its row of `vectors`; row 0 is zero
+        self.items: Array = np.zeros(1, np.int64)  # by row of `vectors`, the most popular first; row 0 is no item's
+        self.places: Array = np.zeros(0, np.int32)  # by item: its row
         self.vectors: Array = np.zeros((1, RANK), np.float32)
 
-    def affinity(self, items: Array, weights: Array, candidates: Array) -> Array:
-        """For each candidate, and each column of `weights` over `items`: a score, and a cosine."""
-        return _affinity(items, weights, candidates, self.places, self.vectors)
+    def tastes(self, items: Array, weights: Array) -> Array:
+        """A vector of length 1 for each column of `weights`."""
+        return _tastes(items, weights, self.places, self.vectors)
+
+    def nearest(self, taste: Array, n: int) -> Array:
+        return self.items[top(self.vectors[:_SEARCHED] @ taste, n)]
+
+    def affinity(self, tastes: Array, candidates: Array) -> Array:
+        """For each candidate and each taste: their product, and their cosine."""
+        return _affinity(tastes, candidates, self.places, self.vectors)
 
     @classmethod
     def fit(cls, site: Site) -> "Factors":
-        from scipy.sparse import csr_array  # serving does without SciPy, and starts the quicker
+        from scipy.sparse import hstack
 
-        model = cls()
-        popularity = site.counts.audience.sizes(np.arange(site.items.size))
+        model, counts = cls(), site.counts
+        popularity = counts.audience.sizes(np.arange(site.items.size))
         items = np.argsort(-popularity, kind="stable")[: min(_MOST_ITEMS, np.count_nonzero(popularity > 1))]
-        sizes, marks = site.counts.audience.gather(items)
-        values = np.where((marks["value"] > FAINT) & (marks["id"] != 0), marks["value"], 0)
-        if not values.any():
+        if not len(items):
             return model
-        activity = np.bincount(marks["id"], values).astype(np.float32)
-        values /= (activity[marks["id"]] + 5) ** 0.25 * np.repeat(sizes, sizes).astype(np.float32) ** _DAMPING
-        matrix = csr_array((values, marks["id"].copy(), np.concatenate(([0], np.cumsum(sizes)))))
-
-        basis = np.random.default_rng(0).standard_normal((len(items), RANK + 16), np.float32)
-        for _ in range(4):
+        matrix = hstack(
+            (_matrix(counts.audience, items, 1), _TAG_WEIGHT * _matrix(counts.item_tags, items, 0.5)), "csr"
+        )
+        matrix.data /= np.repeat(popularity[items] ** _DAMPING, np.diff(matrix.indptr)).astype(np.float32)
+        if not matrix.data.any():
+            return model
+        basis = np.random.default_rng(0).standard_normal((len(items), RANK + 32), np.float32)
+        for _ in range(4):  # subspace iteration
             basis = _orthonormal(matrix @ (matrix.T @ basis))
         squares, turn = np.linalg.eigh((basis.T @ (matrix @ (matrix.T @ basis))).astype(float))
         squares, turn = np.maximum(squares[::-1][:RANK], 0), turn[:, ::-1][:, :RANK]
-        shrunk = np.sqrt(squares / (squares + _RIDGE * squares[: RANK // 4].mean()))
-        model.vectors = np.zeros((len(items) + 1, RANK), np.float32)
+        shrunk = np.sqrt(squares / (squares + _RIDGE * squares[:24].mean()))
+        model.items = np.concatenate((model.items, items))
+        model.vectors = np.zeros((len(model.items), RANK), np.float32)
         model.vectors[1:, : len(shrunk)] = basis @ (turn * shrunk).astype(np.float32)
         model.places = np.zeros(site.items.size, np.int32)
-        model.places[items] = np.arange(1, len(items) + 1)
+        model.places[model.items] = np.arange(len(model.items))
         return model
+
+
+def _matrix(by_item: Timelines, items: Array, power: float) -> Any:
+    """Items by users, or by tags, with the busy ones damped."""
+    from scipy.sparse import csr_array
+
+    sizes, marks = by_item.gather(items)
+    values = np.where((marks["value"] > FAINT) & (marks["id"] != NONE), marks["value"], 0) ** power
+    totals = np.bincount(marks["id"], values, minlength=1)
+    values /= (totals[marks["id"]] + 5) ** _DAMPING
+    starts = np.concatenate(([0], np.cumsum(sizes)))
+    return csr_array((values, marks["id"].copy(), starts), shape=(len(items), len(totals)))
 
 
 def _orthonormal(columns: Array) -> Array:
@@ -60,25 +91,36 @@ def _orthonormal(columns: Array) -> Array:
 
 
 @kernel
-def _affinity(items: Array, weights: Array, candidates: Array, places: Array, vectors: Array) -> Array:
-    found = np.zeros((len(candidates), 2 * weights.shape[1]), np.float32)
-    for column in range(weights.shape[1]):
-        taste, length = np.zeros(RANK, np.float32), np.float32(1e-12)
+def _tastes(items: Array, weights: Array, places: Array, vectors: Array) -> Array:
+    tastes = np.zeros((weights.shape[1], RANK), np.float32)
+    for column in range(len(tastes)):
+        taste = tastes[column]
         for i, item in enumerate(items):
-            vector = vectors[places[item] if item < len(places) else 0]
+            vector, weight = vectors[places[item] if item < len(places) else 0], weights[i, column]
             for k in range(RANK):
-                taste[k] += weights[i, column] * vector[k]
+                taste[k] += weight * vector[k]
+        length = np.sqrt(_dot(taste, taste) + np.float32(1e-12))
         for k in range(RANK):
-            length += taste[k] * taste[k]
-        for i, item in enumerate(candidates):
-            vector, product, square = (
-                vectors[places[item] if item < len(places) else 0],
-                np.float32(0),
-                np.float32(1e-12),
-            )
-            for k in range(RANK):
-                product += taste[k] * vector[k]
-                square += vector[k] * vector[k]
-            found[i, 2 * column] = max(0, product) / np.sqrt(length)
-            found[i, 2 * column + 1] = max(0, product) / np.sqrt(length * square)
+            taste[k] /= length
+    return tastes
+
+
+@kernel
+def _affinity(tastes: Array, candidates: Array, places: Array, vectors: Array) -> Array:
+    found = np.zeros((len(candidates), 2 * len(tastes)), np.float32)
+    for i, item in enumerate(candidates):
+        if item < len(places) and places[item]:
+            vector = vectors[places[item]]
+            length = np.sqrt(_dot(vector, vector) + np.float32(1e-12))
+            for column in range(len(tastes)):
+                product = max(0, _dot(tastes[column], vector))
+                found[i, 2 * column], found[i, 2 * column + 1] = product, product / length
     return found
+
+
+@kernel
+def _dot(a: Array, b: Array) -> float:
+    total = np.float32(0)
+    for k in range(RANK):
+        total += a[k] * b[k]
+    return total

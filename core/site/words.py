@@ -13,11 +13,14 @@ from core.arrays.sparse import WEIGHTED
 from core.arrays.state import State
 from core.arrays.timelines import Timelines
 from core.jit import Array, kernel
-from core.ranking.votes import tally, top
+from core.ranking.votes import ballots, distinct, tally, top
 from core.text.words import HASH_SHIFT, PAUSE, STOP, Text
 
 BAG_SIZE = 256  # a long text keeps its most frequent words
 TITLE_WEIGHT = 3.0
+IN_TITLE = 0x5BD1E9955BD1E995
+"""A word of the title is in the bag twice: once as itself, and once under its key XOR this, which only titles have."""
+_ECHO = 0.99  # the weight of that second entry; the topic model takes only those of 1 or more
 _TOPIC_TOKENS = 300
 
 
@@ -59,7 +62,7 @@ def topic_tokens(sizes: Array, bags: Array) -> tuple[Array, Array]:
     read = size = 0
     for i in range(len(sizes)):
         for word in bags[read : read + sizes[i]]:
-            for _ in range(min(round(word.value), 4, _TOPIC_TOKENS - counts[i])):
+            for _ in range(min(round(word.value), 4, _TOPIC_TOKENS - counts[i]) if word.value >= 1 else 0):
                 tokens[size] = word.id
                 size += 1
                 counts[i] += 1
@@ -90,18 +93,25 @@ def _bits(_: object, value: object) -> Any:
 
 @kernel
 def _weigh(tokens: Array, title_size: int) -> tuple[Array, Array]:
-    keys, counts = np.empty(len(tokens), np.int64), np.empty((len(tokens), 1), np.float32)
-    n = 0
+    keys, counts = ballots(len(tokens), 1)
+    n = in_title = 0
     for i, token in enumerate(tokens):
         if not token & (STOP | PAUSE):
             keys[n], counts[n, 0] = token >> HASH_SHIFT, TITLE_WEIGHT if i < title_size else 1.0
             n += 1
+            in_title += i < title_size
+    title_words = len(distinct(keys[:in_title]))
     keys, counts = tally(keys[:n], counts[:n])
     kept = top(counts.reshape(-1), BAG_SIZE)
-    bag, weights = np.empty(len(kept), np.int64), np.empty(len(kept), np.float32)
-    for i, word in enumerate(kept):
-        bag[i], weights[i] = keys[word], 1 + np.log(counts[word, 0])
-    return bag, weights
+    bag, weights = np.empty(2 * len(kept), np.int64), np.empty(2 * len(kept), np.float32)
+    n = 0
+    for word in kept:
+        bag[n], weights[n] = keys[word], 1 + np.log(counts[word, 0])
+        n += 1
+        if word < title_words:
+            bag[n], weights[n] = keys[word] ^ IN_TITLE, _ECHO
+            n += 1
+    return bag[:n], weights[:n]
 
 
 @kernel

@@ -16,8 +16,7 @@ _BLOCK = 64  # tags that are fitted together, one to a vector lane
 _MOST_TAGS = 4096
 _MOST_TEXTS = 10_000  # for one block: on a larger site, each tag's newest and a sample of the rest
 _EXAMPLES = 100
-_EPOCHS = 5
-_COST = 0.5
+_EPOCHS = 4
 _BIAS = 0.5
 _SMALLEST = 0.02  # weights nearer to zero are dropped
 _MOST_PER_WORD = 128
@@ -31,6 +30,7 @@ class _Problem(NamedTuple):
     values: Array
     signs: Array
     vocabulary: int
+    costs: Array  # of getting each text wrong
 
 
 class Classifier(State):
@@ -78,7 +78,13 @@ def _problems(site: Site, items: Array, tags: Array) -> Iterator[_Problem]:
         lanes[block] = np.arange(len(block))
         signs = np.full((len(texts), _BLOCK + 1), -1, np.int8)
         signs[np.repeat(np.arange(len(texts)), counts), lanes[marks["id"]]] = 1
-        yield _Problem(*matrix, signs, words.index.size)
+        yield _Problem(*matrix, signs, words.index.size, _costs(site.items.born[texts]))
+
+
+def _costs(born: Array) -> Array:
+    """The more texts, the less each one counts; and as tags drift, the newest counts e times as much as the oldest."""
+    lateness = np.searchsorted(np.sort(born), born) / len(born)
+    return min(1.0, (400 / len(born)) ** 0.45) * np.exp(lateness - 0.5)
 
 
 def _solve(problem: _Problem) -> tuple[Array, Array, Array, Array]:
@@ -108,14 +114,15 @@ def _matrix(items: Array, bags: Rows, postings: Rows, texts: int) -> tuple[Array
 
 @kernel
 def _coordinate_descent(
-    starts: Array, words: Array, values: Array, signs: Array, vocabulary: int, visits: Array
+    starts: Array, words: Array, values: Array, signs: Array, vocabulary: int, costs: Array, visits: Array
 ) -> tuple[Array, Array]:
     """The dual of the L2-loss SVM, by Hsieh et al. (2008), for a block of tags at once. Texts have length 1."""
     w, b = np.zeros((vocabulary, _BLOCK), np.float32), np.zeros(_BLOCK, np.float32)
     alpha, step = np.zeros((len(signs), _BLOCK), np.float32), np.empty(_BLOCK, np.float32)
-    ridge, bias = np.float32(0.5 / _COST), np.float32(_BIAS)
-    curvature = np.float32(1) + bias * bias + ridge
+    bias = np.float32(_BIAS)
     for i in visits:
+        ridge = np.float32(0.5 / costs[i])
+        curvature = np.float32(1) + bias * bias + ridge
         for k in range(_BLOCK):
             step[k] = b[k] * bias
         for n in range(starts[i], starts[i + 1]):

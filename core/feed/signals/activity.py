@@ -16,13 +16,13 @@ class Activity(Signal[Reader]):
     FEATURES = (
         Feature("fresh", 0.003, 0.0),
         Feature("quiet_since_birth", 0.003, 0.8),
-        Feature("just_touched", 0.003, 0.09),
-        Feature("last_20", 1, 0.6),
-        Feature("last_200", 1, 0.19),
+        Feature("just_touched", 0.003, 0.1),
+        Feature("last_20", 1, 0.65),
+        Feature("last_200", 1, 0.21),
         Feature("last_4000", 1, 0.0),
-        Feature("audience", 1, 0.34),
+        Feature("audience", 1, 0.33),
         Feature("since_last_visit", 0.582, 0.0),
-        Feature("history", 1, 0.02),
+        Feature("history", 1, 0.03),
     )
 
     def gather(self, reader: Reader) -> None:

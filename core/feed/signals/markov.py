@@ -15,7 +15,7 @@ _QUICK = Budget(history=300, tags=5, sample=10)
 
 
 class Markov(Signal[Reader]):
-    FEATURES = (Feature("next_tags", 0.05, 0.04), Feature("own_tags", 0.05, 0.0), Feature("last_tags", 0.2, 0.09))
+    FEATURES = (Feature("next_tags", 0.05, 0.05), Feature("own_tags", 0.05, 0.0), Feature("last_tags", 0.2, 0.03))
 
     def gather(self, reader: Reader) -> None:
         site = reader.site

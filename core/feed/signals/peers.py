@@ -18,7 +18,7 @@ _CHOICES = 100  # of each peer
 
 
 class Peers(Signal[Reader]):
-    FEATURES = (Feature("peers", 0.02, 0.25), Feature("peer_count", 1, 0.31))
+    FEATURES = (Feature("peers", 0.02, 0.26), Feature("peer_count", 1, 0.34))
 
     def gather(self, reader: Reader) -> None:
         if len(reader.items):

@@ -17,7 +17,7 @@ _STEPS = 5
 
 
 class Sequels(Signal[Reader]):
-    FEATURES = (Feature("nearby", 0.005, 0.14), Feature("follows", 0.005, 0.2), Feature("follows_last", 0.005, 0.08))
+    FEATURES = (Feature("nearby", 0.005, 0.15), Feature("follows", 0.005, 0.2), Feature("follows_last", 0.005, 0.07))
 
     def gather(self, reader: Reader) -> None:
         if len(reader.items):

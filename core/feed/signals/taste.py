@@ -10,9 +10,14 @@ class Taste(Signal[Reader]):
         Feature("taste", 0.02, 0.0),
         Feature("taste_cosine", 0.2, 0.0),
         Feature("recent_taste", 0.02, 0.0),
-        Feature("recent_taste_cosine", 0.2, 0.48),
+        Feature("recent_taste_cosine", 0.2, 0.47),
     )
 
+    def gather(self, reader: Reader) -> None:
+        factors = reader.models.factors
+        self.tastes = factors.tastes(reader.items, reader.weights)
+        if len(reader.items):
+            self.nominees = factors.nearest(self.tastes[0] + self.tastes[1], 50 + min(len(reader.items), 50))
+
     def measure(self, candidates: Array) -> Array:
-        reader = self.subject
-        return reader.models.factors.affinity(reader.items, reader.weights, candidates)
+        return self.subject.models.factors.affinity(self.tastes, candidates)

@@ -11,7 +11,7 @@ _ITEMS = 20
 
 
 class Wording(Signal[Reader]):
-    FEATURES = (Feature("wording", 0.05, 0.13), Feature("recent_wording", 0.05, 0.0))
+    FEATURES = (Feature("wording", 0.05, 0.06), Feature("recent_wording", 0.05, 0.0))
 
     def gather(self, reader: Reader) -> None:
         site = reader.site

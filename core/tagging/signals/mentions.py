@@ -1,5 +1,7 @@
 """Tags that the text names, and how often naming them has led to the tag."""
 
+import numpy as np
+
 from core.arrays.chains import Links
 from core.arrays.index import Lookup, find
 from core.arrays.ragged import Rows, row
@@ -7,26 +9,28 @@ from core.arrays.timelines import newest, place
 from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal
 from core.ranking.votes import Votes, ballots, directory, leaders, position, tally
-from core.site.words import spread
+from core.site.words import IN_TITLE, spread
 from core.tagging.draft import Draft
 from core.text.words import FRAGMENT, HASH_SHIFT, PAUSE, STOP, extend
 
 _LONGEST = 5  # words in a name
-_PRECEDENTS = 48  # the newest items with the name's words are asked whether they got the tag
+_PRECEDENTS = 80  # the newest items with the name's words are asked whether they got the tag
 
 
 class Mentions(Signal[Draft]):
     FEATURES = (
         Feature("mentions", 1, 0.0),
-        Feature("in_title", 1, 1.39),
-        Feature("early_mention", 0.2, 0.09),
-        Feature("whole_mentions", 1, 0.57),
-        Feature("title_words", 0.3, 0.03),
-        Feature("name_covered", 0.3, 0.47),
-        Feature("name_weight", 0.05, 1.09),
-        Feature("name_words", 1, -0.07),
-        Feature("mention_rate", 0.05, 0.24),
+        Feature("in_title", 1, 1.42),
+        Feature("early_mention", 0.2, 0.14),
+        Feature("whole_mentions", 1, 0.59),
+        Feature("title_words", 0.3, 0.0),
+        Feature("name_covered", 0.3, 0.58),
+        Feature("name_weight", 0.05, 1.06),
+        Feature("name_words", 1, -0.05),
+        Feature("mention_rate", 0.05, 0.26),
         Feature("precedents", 1, -0.34),
+        Feature("title_rate", 0.2, 0.0),
+        Feature("title_precedents", 1, 0.0),
     )
 
     def gather(self, draft: Draft) -> None:
@@ -59,7 +63,7 @@ def where_found(count: int, in_title: bool) -> str | None:
 def _mentions(tokens: Array, title_size: int, phrases: Lookup, of_phrase: Links, into: Array) -> Votes:
     """Vote for each tag whose name is a run of tokens. A mention within a longer one is not a whole one."""
     last, previous = of_phrase
-    tags, values = ballots(2 * len(tokens), 10)
+    tags, values = ballots(2 * len(tokens), 12)
     size = reach = 0  # earlier mentions end before `reach`
     for start in range(len(tokens)):
         key, words, telling, longest, first = 0, 0.0, False, 0, size
@@ -113,26 +117,33 @@ def _overlap(found: Array, tags: Array, names: Rows, title: Array, index: Lookup
 def _precedents(
     found: Array, tags: Array, names: Rows, index: Lookup, postings: Rows, item_tags: Rows, own: int
 ) -> None:
-    """For mentioned tags: the share of items with all the name's words that have the tag."""
+    """For tags mentioned in the text, and in the title: how often the same mention went with the tag."""
     for i, tag in enumerate(tags):
-        if not found[i, 0]:
-            continue
-        words = [find(index, token >> HASH_SHIFT, -1) for token in row(names, tag) if not token & (STOP | PAUSE)]
-        rarest = -1
-        for n, word in enumerate(words):
-            if n == 0 or spread(postings, word) < spread(postings, rarest):
-                rarest = word
-        asked, weight, tagged = 0, 0.0, 0.0
-        for posting in newest(row(postings, rarest), _PRECEDENTS):
-            has_all = posting.id != own
-            for word in words:
-                if word != rarest and has_all:
-                    others = row(postings, word)
-                    spot = place(others, posting.at, posting.order)
-                    has_all = spot < len(others) and others[spot].id == posting.id
-            if has_all:
-                asked += 1
-                weight += posting.value
-                for mark in row(item_tags, posting.id):
-                    tagged += posting.value * (mark.id == tag)
-        found[i, 8], found[i, 9] = (tagged + 0.01) / (weight + 0.1), asked
+        for column, where in enumerate((0, IN_TITLE)):
+            if found[i, column]:
+                keys = [token >> HASH_SHIFT ^ where for token in row(names, tag) if not token & (STOP | PAUSE)]
+                words = np.array([find(index, key, -1) for key in keys])
+                found[i, 8 + 2 * column], found[i, 9 + 2 * column] = _rate(tag, words, postings, item_tags, own)
+
+
+@kernel
+def _rate(tag: int, words: Array, postings: Rows, item_tags: Rows, own: int) -> tuple[float, int]:
+    """Of the newest items that have all the words: the weighted share that have the tag, and how many there are."""
+    rarest = -1
+    for n, word in enumerate(words):
+        if n == 0 or spread(postings, word) < spread(postings, rarest):
+            rarest = word
+    asked, weight, tagged = 0, 0.0, 0.0
+    for posting in newest(row(postings, rarest), _PRECEDENTS):
+        has_all = posting.id != own
+        for word in words:
+            if word != rarest and has_all:
+                others = row(postings, word)
+                spot = place(others, posting.at, posting.order)
+                has_all = spot < len(others) and others[spot].id == posting.id
+        if has_all:
+            asked += 1
+            weight += posting.value
+            for mark in row(item_tags, posting.id):
+                tagged += posting.value * (mark.id == tag)
+    return (tagged + 0.02) / (weight + 0.1), asked

@@ -20,15 +20,15 @@ _MOST = 12
 
 class Phrases(Signal[Draft]):
     FEATURES = (
-        Feature("new", 0.582, -4.32),
-        Feature("new_count", 1, 1.6),
-        Feature("new_in_title", 1, 1.91),
-        Feature("new_early", 0.2, 0.1),
-        Feature("new_capitals", 0.5, 0.27),
-        Feature("new_rarity", 0.3, 2.57),
-        Feature("new_words", 1, -0.33),
-        Feature("new_letters", 4, 0.1),
-        Feature("new_alone", 0.3, 0.47),
+        Feature("new", 0.582, -6.13),
+        Feature("new_count", 1, 1.56),
+        Feature("new_in_title", 1, 1.64),
+        Feature("new_early", 0.2, 0.36),
+        Feature("new_capitals", 0.5, 0.42),
+        Feature("new_rarity", 0.3, 3.51),
+        Feature("new_words", 1, -0.52),
+        Feature("new_letters", 4, 0.3),
+        Feature("new_alone", 0.3, 0.77),
     )
 
     def gather(self, draft: Draft) -> None:

@@ -12,10 +12,8 @@ from core.tagging.draft import Draft
 
 class Popularity(Signal[Draft]):
     FEATURES = (
-        Feature("share", 0.002, -0.04),
-        Feature("uses", 1, 0.28),
-        Feature("last_30", 0.03, 0.0),
-        Feature("last_300", 0.005, 0.0),
+        Feature("share", 0.002, -0.05),
+        Feature("uses", 1, 0.41),
         Feature("just_used", 0.005, 0.01),
     )
 
@@ -28,7 +26,7 @@ class Popularity(Signal[Draft]):
         return _popularity(candidates, site.counts.taggings.rows, site.catalogue[0])
 
     def reason(self, candidate: int, features: Array) -> str | None:
-        return "much used lately" if features[2] >= 0.1 else None
+        return "much used on this site" if features[0] >= 0.05 else None
 
 
 @kernel
@@ -48,13 +46,10 @@ def _lately(catalogue: Array, item_tags: Rows) -> Votes:
 @kernel
 def _popularity(tags: Array, taggings: Rows, catalogue: Array) -> Array:
     """Time is counted in items published, so a slow site and a busy one look alike."""
-    found = np.zeros((len(tags), 5), np.float32)
+    found = np.zeros((len(tags), 3), np.float32)
     for i, tag in enumerate(tags):
         marks = row(taggings, tag)
         if len(marks):
             found[i, 0], found[i, 1] = len(marks) / (len(catalogue) + 10), min(len(marks), 10)
-            for column, window in (2, 30), (3, 300):
-                since = newest(catalogue, window)
-                found[i, column] = (len(marks) - place(marks, since[0].at, 0)) / (len(since) + 10)
-            found[i, 4] = 1 / (1 + len(catalogue) - place(catalogue, marks[-1].at, 0))
+            found[i, 2] = 1 / (1 + len(catalogue) - place(catalogue, marks[-1].at, 0))
     return found

@@ -9,7 +9,7 @@ from core.tagging.draft import Draft
 
 
 class Wording(Signal[Draft]):
-    FEATURES = (Feature("wording", 0.05, 0.0), Feature("wording_rank", 0.05, 0.05))
+    FEATURES = (Feature("wording", 0.05, 0.09), Feature("wording_rank", 0.05, 0.03))
 
     def gather(self, draft: Draft) -> None:
         model = draft.models.classifier
@@ -19,7 +19,7 @@ class Wording(Signal[Draft]):
             values = _RANKS[: len(best)].copy()
             values[:, 0] = np.exp(4 * margins[best])
             self.votes = draft.site.tags.into[model.tags[best]].astype(np.int64), values
-            self.nominees = self.votes[0][:20]
+            self.nominees = self.votes[0][:35]
 
     def reason(self, candidate: int, features: Array) -> str | None:
         return "worded like posts that have it" if features[0] > 0.2 else None
