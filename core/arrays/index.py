@@ -3,13 +3,13 @@
 import numpy as np
 
 from core.arrays.state import State, with_room
-from core.jit import Array, kernel
+from core.jit import Array, kernel, leaf
 
 Lookup = tuple[Array, Array]
 """An `Index` as kernels take it: its slots and its keys."""
 
 
-@kernel
+@leaf
 def find(lookup: Lookup, key: int, mask: int = -1) -> int:
     """The number of the key that agrees with `key` on the bits of `mask`, or -1."""
     slots, keys = lookup

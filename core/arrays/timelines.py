@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.arrays.ragged import Ragged, Rows
-from core.jit import Array, kernel
+from core.jit import Array, kernel, leaf
 
 MARK = np.dtype([("at", np.float64), ("order", np.int32), ("id", np.int32), ("value", np.float32)])
 
@@ -30,7 +30,7 @@ class Timelines(Ragged):
         _merge(self.rows, distinct, starts, marks.take(sequence))
 
 
-@kernel
+@leaf
 def place(marks: Array, at: float, order: int) -> int:
     """How many of a row's marks come before that time and order."""
     low, high = 0, len(marks)

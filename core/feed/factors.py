@@ -9,7 +9,7 @@ import numpy as np
 
 from core.arrays.state import State
 from core.arrays.timelines import Timelines
-from core.jit import Array, kernel
+from core.jit import Array, kernel, leaf
 from core.ranking.votes import top
 from core.site.names import NONE
 from core.site.site import Site
@@ -118,7 +118,7 @@ def _affinity(tastes: Array, candidates: Array, places: Array, vectors: Array) -
     return found
 
 
-@kernel
+@leaf
 def _dot(a: Array, b: Array) -> float:
     total = np.float32(0)
     for k in range(RANK):

@@ -13,11 +13,13 @@ FEWEST = 30
 """With fewer lessons than this, the built-in weights stay."""
 
 _WIDTH = 64  # candidates of one lesson that are looked at; the weakest are sampled
+_SHOWN = 8
 _BATCH = 32
 _EPOCHS = 12
 _RATE = 0.01
-_LINEAR_PULL = 20.0  # towards the built-in weights, and the hidden layer's towards zero, in units of one lesson's loss
-_HIDDEN_PULL = 30.0
+_LINEAR_PULL = 40.0  # towards the built-in weights, and the hidden layer's towards zero, in units of one lesson's loss
+_HIDDEN_PULL = 40.0
+_CALIBRATION_PULL = 10.0
 _LISTWISE = 0.7
 
 
@@ -51,6 +53,7 @@ def fit(built_in: Ranker, lessons: Sequence[Lesson], seed: int = 0) -> Ranker:
     )
     ranker.outer = random.normal(0, 0.05, HIDDEN).astype(np.float32)
     _descend(ranker, scaled, peaks, right, weights, random)
+    _calibrate(ranker, scaled, peaks, right, weights)
 
     ranker.linear, ranker.inner, ranker.context = (
         ranker.linear / spread,
@@ -101,12 +104,32 @@ def _descend(
             setattr(ranker, name, value - rate * first[name] / (np.sqrt(second[name]) + 1e-8))
 
 
+def _calibrate(ranker: Ranker, scaled: Array, peaks: Array, right: Array, weights: Array) -> None:
+    """Stretch and shift the log-odds to fit the candidates that a user would be shown (Platt's method, by Newton's)."""
+    odds = np.where(weights > 0, ranker.forward(scaled, peaks)[0], -np.inf)
+    shown = (weights > 0) & (odds >= np.sort(odds, axis=1)[:, [-_SHOWN]])
+    inputs, start = np.column_stack((odds[shown], np.ones(shown.sum()))), np.array([1.0, 0.0])
+    lateness = np.exp(3 * np.nonzero(shown)[0] / len(odds) - 2)  # habits drift, and lessons come oldest first
+    line = start.copy()
+    for _ in range(8):
+        chances = probability(inputs @ line)
+        curvature = (inputs.T * (lateness * chances * (1 - chances))) @ inputs + _CALIBRATION_PULL * np.eye(2)
+        slope = inputs.T @ (lateness * (chances - right[shown])) + _CALIBRATION_PULL * (line - start)
+        line -= np.linalg.solve(curvature, slope)
+    stretch, shift = max(0.1, line.item(0)), line.item(1)
+    ranker.linear, ranker.outer = ranker.linear * stretch, ranker.outer * stretch
+    ranker.intercept = ranker.intercept * stretch + shift
+
+
 def gradients(ranker: Ranker, scaled: Array, peaks: Array, right: Array, weights: Array) -> dict[str, Array]:
     """Of the mean loss over a stack of lessons."""
     odds, hidden = ranker.forward(scaled, peaks)
-    shares = weights * np.exp(odds - odds.max(axis=1, keepdims=True))
-    shares /= shares.sum(axis=1, keepdims=True) + 1e-30
-    error = weights * (probability(odds) - right) + _LISTWISE * (right.sum(axis=1, keepdims=True) * shares - right)
+    relative = np.exp(odds - odds.max(axis=1, keepdims=True))
+    wrong = weights * (1 - right) * relative
+    all_wrong = wrong.sum(axis=1, keepdims=True) + 1e-30
+    beaten = right * all_wrong / (all_wrong + relative)  # each right candidate competes with the wrong ones alone
+    listwise = beaten.sum(axis=1, keepdims=True) * wrong / all_wrong - beaten
+    error = weights * (probability(odds) - right) + _LISTWISE * listwise
     error /= len(scaled)
     back = error[..., None] * ranker.outer * (hidden > 0)
     flat, by_lesson = scaled.reshape(-1, scaled.shape[-1]), back.sum(axis=1)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.jit import Array, kernel
+from core.jit import Array, kernel, leaf
 
 Votes = tuple[Array, Array]
 """Ids, as int64, and a row of float32 values for each."""
@@ -42,13 +42,13 @@ def distinct(ids: Array) -> Array:
 @kernel
 def directory(ids: Array) -> Array:
     """A hash table in which `position` finds distinct ids."""
-    slots = _slots(2 * len(ids))
+    slots = _slots(4 * len(ids))
     for i, id_ in enumerate(ids):
         slots[_slot(slots, ids, id_)] = i + 1
     return slots
 
 
-@kernel
+@leaf
 def position(slots: Array, ids: Array, id_: int) -> int:
     """Where `id_` stands in `ids`, or -1."""
     return slots[_slot(slots, ids, id_)] - 1
@@ -113,10 +113,13 @@ def _slots(ids: int) -> Array:
     return np.zeros(size, np.int32)
 
 
-@kernel
+@leaf
 def _slot(slots: Array, ids: Array, id_: int) -> int:
-    """The slot that holds an id's position plus one, or the empty slot where it would go."""
+    """The slot that holds an id's position plus one, or the empty slot where it would go.
+
+    Whether an id is there is a coin toss, so the two tests are joined without a branch. Only a collision jumps.
+    """
     slot = (id_ * 0x2545F4914F6CDD1D >> 32) & (len(slots) - 1)
-    while slots[slot] and ids[slots[slot] - 1] != id_:
+    while len(ids) and (slots[slot] != 0) & (ids[max(0, slots[slot] - 1)] != id_):
         slot = (slot + 1) & (len(slots) - 1)
     return slot

@@ -13,37 +13,38 @@ from core.site.site import Site
 from core.site.words import rarity, spread
 
 _PROBES = 32  # the weightiest words or tags lead a search
+_WHOLE = 2000  # of an item's words or tags
 
 
-def text_profile(site: Site, items: Array, weights: Array | None = None) -> Votes:
-    """The sum of some items' TF-IDF vectors, under each column of `weights`."""
-    return _profile(items, _or_even(weights, items), *_words(site))
+def text_profile(site: Site, items: Array, weights: Array | None = None, depth: int = _WHOLE) -> Votes:
+    """The sum of some items' TF-IDF vectors, under each column of `weights`. Each gives its `depth` commonest words."""
+    return _profile(items, _or_even(weights, items), *_words(site), depth)
 
 
 def tag_profile(site: Site, items: Array, weights: Array | None = None) -> Votes:
-    return _profile(items, _or_even(weights, items), *_tags(site))
+    return _profile(items, _or_even(weights, items), site.counts.item_tags.rows, *_tags(site), _WHOLE)
 
 
-def text_likeness(site: Site, profile: Votes, items: Array) -> Array:
+def text_likeness(site: Site, profile: Votes, items: Array, depth: int = _WHOLE) -> Array:
     """The cosine of each item with each column of the profile."""
-    return _cosines(profile, items, *_words(site))
+    return _cosines(profile, items, *_words(site), depth)
 
 
 def tag_likeness(site: Site, profile: Votes, items: Array) -> Array:
-    return _cosines(profile, items, *_tags(site))
+    return _cosines(profile, items, site.counts.item_tags.rows, *_tags(site), _WHOLE)
 
 
 def user_tag_likeness(site: Site, profile: Votes, users: Array) -> Array:
     """The same for the tags that each user gave."""
-    return _cosines(profile, users, site.counts.user_tags.rows, *_tags(site)[1:])
+    return _cosines(profile, users, site.counts.user_tags.rows, *_tags(site), _WHOLE)
 
 
 def _words(site: Site) -> tuple[Rows, Rows, int]:
     return site.words.bags.rows, site.words.postings.rows, site.words.texts
 
 
-def _tags(site: Site) -> tuple[Rows, Rows, int]:
-    return site.counts.item_tags.rows, site.counts.taggings.rows, site.counts.tagged // 2
+def _tags(site: Site) -> tuple[Rows, int]:
+    return site.counts.taggings.rows, site.counts.tagged // 2
 
 
 def _or_even(weights: Array | None, items: Array) -> Array:
@@ -65,17 +66,17 @@ def search(profile: Votes, lists: Rows, allowed: Array, n: int, budget: int) -> 
 
 
 @kernel
-def _profile(items: Array, weights: Array, bags: Rows, lists: Rows, total: int) -> Votes:
+def _profile(items: Array, weights: Array, bags: Rows, lists: Rows, total: int, depth: int) -> Votes:
     most = 0
     for item in items:
-        most += len(row(bags, item))
+        most += len(row(bags, item)[:depth])
     ids, values = ballots(most, weights.shape[1])
     size = 0
     for i, item in enumerate(items):
         square = np.float32(0)
-        for entry in row(bags, item):
+        for entry in row(bags, item)[:depth]:
             square += (entry.value * rarity(spread(lists, entry.id), total)) ** 2
-        for entry in row(bags, item):
+        for entry in row(bags, item)[:depth]:
             ids[size], value = entry.id, entry.value * rarity(spread(lists, entry.id), total) / np.sqrt(square)
             for column in range(weights.shape[1]):
                 values[size, column] = weights[i, column] * value
@@ -91,7 +92,7 @@ def _profile(items: Array, weights: Array, bags: Rows, lists: Rows, total: int) 
 
 
 @kernel
-def _cosines(profile: Votes, items: Array, bags: Rows, lists: Rows, total: int) -> Array:
+def _cosines(profile: Votes, items: Array, bags: Rows, lists: Rows, total: int, depth: int) -> Array:
     ids, weights = profile
     cosines = np.zeros((len(items), weights.shape[1]), np.float32)
     if not len(ids):
@@ -99,13 +100,13 @@ def _cosines(profile: Votes, items: Array, bags: Rows, lists: Rows, total: int) 
     slots = directory(ids)
     for i, item in enumerate(items):
         square = np.float32(1e-9)
-        for entry in row(bags, item):
+        for entry in row(bags, item)[:depth]:
             value = entry.value * rarity(spread(lists, entry.id), total)
             square += value * value
             shared = position(slots, ids, np.int64(entry.id))
-            if shared >= 0:
-                for column in range(weights.shape[1]):
-                    cosines[i, column] += value * weights[shared, column]
+            value *= np.float32(shared >= 0)
+            for column in range(weights.shape[1]):
+                cosines[i, column] += value * weights[shared, column]
         for column in range(weights.shape[1]):
             cosines[i, column] /= np.sqrt(square)
     return cosines

@@ -13,7 +13,7 @@ from core.arrays.chains import Chains
 from core.arrays.index import Index, Lookup, find
 from core.arrays.ragged import Ragged
 from core.arrays.state import Table
-from core.jit import Array, kernel
+from core.jit import Array, kernel, leaf
 from core.site.names import NONE
 from core.site.tags import Tags
 
@@ -115,7 +115,7 @@ class Ties(Table):
         return Summary(*_summarise(len(ties), owners, kinds, events.at[found], counts, given))
 
 
-@kernel
+@leaf
 def tie_between(ties: Lookup, user: int, item: int) -> int:
     """The tie's number, or -1."""
     return find(ties, _tie_key(user, item), -1)

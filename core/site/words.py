@@ -12,7 +12,7 @@ from core.arrays.ragged import Ragged, Rows
 from core.arrays.sparse import WEIGHTED
 from core.arrays.state import State
 from core.arrays.timelines import Timelines
-from core.jit import Array, kernel
+from core.jit import Array, kernel, leaf
 from core.ranking.votes import ballots, distinct, tally, top
 from core.text.words import HASH_SHIFT, PAUSE, STOP, Text
 
@@ -70,7 +70,7 @@ def topic_tokens(sizes: Array, bags: Array) -> tuple[Array, Array]:
     return counts, tokens[:size]
 
 
-@kernel
+@leaf
 def spread(postings: Rows, word: int) -> int:
     """How many visible items have the word."""
     return postings[0][word].size if 0 <= word < len(postings[0]) else 0

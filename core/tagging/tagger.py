@@ -21,8 +21,8 @@ class Tagger(State):
     """One ranker for texts, and one for items that have none, such as bookmarks and films."""
 
     def __init__(self) -> None:
-        self.texts = Ranker(PANEL.features, intercept=-6.8)
-        self.bookmarks = Ranker(PANEL.features, intercept=-4.9)
+        self.texts = Ranker(PANEL.features, intercept=-8.0)
+        self.bookmarks = Ranker(PANEL.features, intercept=-5.7)
 
     def suggest(self, draft: Draft, query: TagQuery) -> list[Suggestion]:
         if query.method != "blend":

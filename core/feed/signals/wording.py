@@ -8,6 +8,7 @@ from core.ranking.signal import Feature, Signal
 from core.site.likeness import search, text_likeness, text_profile
 
 _ITEMS = 20
+_WORDS = 48  # of each
 
 
 class Wording(Signal[Reader]):
@@ -15,11 +16,11 @@ class Wording(Signal[Reader]):
 
     def gather(self, reader: Reader) -> None:
         site = reader.site
-        self.profile = text_profile(site, reader.items[:_ITEMS], reader.weights[:_ITEMS])
+        self.profile = text_profile(site, reader.items[:_ITEMS], reader.weights[:_ITEMS], _WORDS)
         self.nominees = search(self.profile, site.words.postings.rows, site.items.visible, 30, 1500)[0]
 
     def measure(self, candidates: Array) -> Array:
-        return text_likeness(self.subject.site, self.profile, candidates)
+        return text_likeness(self.subject.site, self.profile, candidates, _WORDS)
 
     def reason(self, candidate: int, features: Array) -> str | None:
         if features[1] < 0.1:

@@ -15,10 +15,10 @@ _POSTINGS, _SHORTLIST, _NEAREST = 6000, 60, 30
 
 class Neighbours(Signal[Draft]):
     FEATURES = (
-        Feature("neighbours", 0.02, 0.31),
-        Feature("recent_neighbours", 0.02, 0.39),
+        Feature("neighbours", 0.02, 0.36),
+        Feature("recent_neighbours", 0.02, 0.48),
         Feature("closest_neighbours", 0.01, 0.0),
-        Feature("neighbour_count", 1, 0.24),
+        Feature("neighbour_count", 1, 0.2),
     )
 
     def gather(self, draft: Draft) -> None:

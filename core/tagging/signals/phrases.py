@@ -20,15 +20,16 @@ _MOST = 12
 
 class Phrases(Signal[Draft]):
     FEATURES = (
-        Feature("new", 0.582, -6.13),
-        Feature("new_count", 1, 1.56),
-        Feature("new_in_title", 1, 1.64),
-        Feature("new_early", 0.2, 0.36),
-        Feature("new_capitals", 0.5, 0.42),
-        Feature("new_rarity", 0.3, 3.51),
-        Feature("new_words", 1, -0.52),
-        Feature("new_letters", 4, 0.3),
-        Feature("new_alone", 0.3, 0.77),
+        Feature("new", 0.582, -6.82),
+        Feature("new_count", 1, 1.33),
+        Feature("new_in_title", 1, 1.47),
+        Feature("new_early", 0.2, 0.65),
+        Feature("new_capitals", 0.5, 0.57),
+        Feature("new_rarity", 0.3, 2.91),
+        Feature("new_words", 1, -1.09),
+        Feature("new_letters", 4, 0.74),
+        Feature("new_alone", 0.3, 0.99),
+        Feature("site_novelty", 0.1, 1.07),
     )
 
     def gather(self, draft: Draft) -> None:
@@ -38,6 +39,7 @@ class Phrases(Signal[Draft]):
             known = words.index.lookup, words.postings.rows, words.texts
             self.votes = _key_phrases(text.tokens[:_READ], text.title_size, *taken, *known)
             self.nominees = self.votes[0]
+            self.votes[1][:, 9] = min(1, tags.size / (draft.site.counts.tagged + 1))  # how often a tag has been new
 
     def reason(self, candidate: int, features: Array) -> str | None:
         return where_found(int(features[1]), features[2] > 0)
@@ -94,7 +96,7 @@ def _key_phrases(
         for column in range(4, 9):
             total[column] /= total[1]
         merits[i] = (np.sqrt(total[1]) + 2 * total[2]) * total[5] * (1 + total[4]) * (0.5 + total[8]) / (1 + total[6])
-    best, found = ballots(_MOST, 9)
+    best, found = ballots(_MOST, 10)
     size_kept = 0
     for i in top(merits, 3 * _MOST):
         if size_kept < _MOST and not _is_taken(find(phrases, distinct[i], -1), of_phrase, into, uses, blocked):

@@ -9,21 +9,26 @@ from core.ranking.signal import Feature, Signal
 from core.ranking.votes import Votes, ballots, leaders, tally
 from core.tagging.draft import Draft
 
+_LATELY = 20  # items
+
 
 class Popularity(Signal[Draft]):
     FEATURES = (
         Feature("share", 0.002, -0.05),
-        Feature("uses", 1, 0.41),
-        Feature("just_used", 0.005, 0.01),
+        Feature("uses", 1, 0.34),
+        Feature("just_used", 0.005, 0.0),
+        Feature("tags_lately", 0.5, 0.74),
     )
 
     def gather(self, draft: Draft) -> None:
         site = draft.site
-        self.nominees = leaders(_lately(site.catalogue[0], site.counts.item_tags.rows), 8, site.tags.offered, 0)[0]
+        tags, counts = lately = _lately(site.catalogue[0], site.counts.item_tags.rows)
+        self.nominees = leaders(lately, 8, site.tags.offered, 0)[0]
+        self.usual = (counts.sum() - np.count_nonzero(site.tags.uses[tags] == 1)) / _LATELY  # known tags on an item
 
     def measure(self, candidates: Array) -> Array:
         site = self.subject.site
-        return _popularity(candidates, site.counts.taggings.rows, site.catalogue[0])
+        return _popularity(candidates, site.counts.taggings.rows, site.catalogue[0], self.usual)
 
     def reason(self, candidate: int, features: Array) -> str | None:
         return "much used on this site" if features[0] >= 0.05 else None
@@ -31,7 +36,7 @@ class Popularity(Signal[Draft]):
 
 @kernel
 def _lately(catalogue: Array, item_tags: Rows) -> Votes:
-    items, most = newest(catalogue, 50), 0
+    items, most = newest(catalogue, _LATELY), 0
     for item in items:
         most += len(row(item_tags, item.id))
     tags, values = ballots(most, 1)
@@ -44,12 +49,13 @@ def _lately(catalogue: Array, item_tags: Rows) -> Votes:
 
 
 @kernel
-def _popularity(tags: Array, taggings: Rows, catalogue: Array) -> Array:
+def _popularity(tags: Array, taggings: Rows, catalogue: Array, usual: float) -> Array:
     """Time is counted in items published, so a slow site and a busy one look alike."""
-    found = np.zeros((len(tags), 3), np.float32)
+    found = np.zeros((len(tags), 4), np.float32)
     for i, tag in enumerate(tags):
         marks = row(taggings, tag)
         if len(marks):
             found[i, 0], found[i, 1] = len(marks) / (len(catalogue) + 10), min(len(marks), 10)
+            found[i, 3] = usual
             found[i, 2] = 1 / (1 + len(catalogue) - place(catalogue, marks[-1].at, 0))
     return found
