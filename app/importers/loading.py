@@ -8,15 +8,13 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import blake2b
-from typing import cast
 
 from app.importers.options import Options
 from app.importers.reading import read
 from app.importers.records import Events, Item, Note, Place, Problem, Record
 from app.importers.sources import Source
-from app.schemas import MAX_BATCH_EVENTS, MAX_BATCH_ITEMS, EventIn, ItemIn
+from app.schemas import MAX_BATCH_EVENTS, MAX_BATCH_ITEMS, ItemIn
 from app.store import Store
-from app.store.rules import rules_so_far
 from core.changes import Block, Deletion, Event, Merge
 
 _BATCH_CHARACTERS = 2**22
@@ -149,10 +147,9 @@ class _Loader:
 
     def flush(self) -> None:
         if self._items:
-            self.summary.items.add(len(self._items), self._store.put_items(self._items))
+            self.summary.items.add(len(self._items), self._store.import_items(self._items))
         if self._events:
-            checked = cast(list[EventIn], self._events)  # the same fields, validated by column
-            self.summary.events.add(len(checked), self._store.add_events(checked))
+            self.summary.events.add(len(self._events), self._store.add_events(self._events))
         if self._deletions:
             self.summary.rules.add(len(self._deletions), self._store.tombstone(self._deletions))
         self._items, self._events, self._deletions, self._characters = [], [], [], 0
@@ -178,4 +175,4 @@ class _Loader:
 
     @cached_property
     def _unmatched_rules(self) -> Iterator[Merge | Block]:
-        return iter(rules_so_far(self._store.database))
+        return iter(self._store.rules())

@@ -1,14 +1,33 @@
-"""A site's merges and blocks, oldest first."""
+"""A site's merges and blocks."""
 
-from sqlalchemy import select
+from collections.abc import Callable, Iterable
 
-from app.store.database import Database
+from sqlalchemy import Connection, select
+
 from app.store.tables import log
 from app.store.view import is_rule
 from core.changes import Block, Merge
+from core.text.tags import fold
 
 
-def rules_so_far(database: Database) -> list[Merge | Block]:
-    with database.read() as connection:
-        rows = connection.execute(select(log.c.kind, log.c.rule).where(is_rule).order_by(log.c.position))
-        return [Merge(**rule) if kind == "merge" else Block(**rule) for kind, rule in rows]
+def rules_so_far(connection: Connection) -> list[Merge | Block]:
+    """Oldest first."""
+    rows = connection.execute(select(log.c.kind, log.c.rule).where(is_rule).order_by(log.c.position))
+    return [Merge(**rule) if kind == "merge" else Block(**rule) for kind, rule in rows]
+
+
+def meaning_after(rules: Iterable[Merge | Block]) -> Callable[[str], str]:
+    """Gives the folded tag that a spelling stands for.
+
+    The engine's own table of tags would do, but may have to compile kernels, and a writer holds the site's lock.
+    A test keeps the two alike.
+    """
+    merged: dict[str, str] = {}
+    for rule in rules:
+        if isinstance(rule, Merge):
+            sources, into = set(map(fold, rule.tags)), fold(rule.into)
+            if into in merged and merged[into] not in sources:
+                into = merged[into]
+            merged |= {tag: into for tag, meaning in merged.items() if meaning in sources}
+            merged |= dict.fromkeys(sources, into)
+    return lambda tag: merged.get(fold(tag), fold(tag))

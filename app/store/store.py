@@ -12,10 +12,11 @@ from app.store.database import Database, connect
 from app.store.jobs import Jobs
 from app.store.migrate import migrate
 from app.store.models import Models
+from app.store.rules import rules_so_far
 from app.store.tables import site
 from app.store.view import View
 from app.store.writer import Writer
-from core.changes import Block, Entry, Merge, Post
+from core.changes import Block, Entry, Event, Merge, Post
 
 
 class Store:
@@ -55,10 +56,19 @@ class Store:
         with self.view() as view:
             yield from view.changes(since)
 
+    def rules(self) -> list[Merge | Block]:
+        with self.database.read() as connection:
+            return rules_so_far(connection)
+
     def put_items(self, items: Sequence[ItemIn]) -> int:
         """Create or replace items, and count those that were new or changed."""
         with self._writer() as writer:
             return writer.put_items(items)[1]
+
+    def import_items(self, items: Sequence[ItemIn]) -> int:
+        """As `put_items`, but an archive does not put back a tag that the post's author has since taken off."""
+        with self._writer() as writer:
+            return writer.put_items(writer.without_untagged(items))[1]
 
     def put_item(self, item: ItemIn) -> Post:
         with self._writer() as writer:
@@ -68,7 +78,7 @@ class Store:
         with self._writer() as writer:
             return writer.patch_item(id, patch)
 
-    def add_events(self, events: Sequence[EventIn]) -> int:
+    def add_events(self, events: Sequence[EventIn | Event]) -> int:
         """Store events, and count those that were new."""
         with self._writer() as writer:
             return writer.add_events(events)

@@ -1,6 +1,6 @@
 """One transaction's changes to the site. They all take the next position in the log."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 from time import time
 from typing import Any
@@ -9,22 +9,27 @@ from sqlalchemy import Connection, Row, Select, Table, bindparam, delete, exists
 
 from app.schemas import EventIn, ItemIn, ItemPatch
 from app.store.database import Database, Rows
+from app.store.keys import among_keys, these
+from app.store.rules import meaning_after, rules_so_far
 from app.store.tables import events, items, label, log, pack, site, unpack, users
 from app.store.view import View, is_rule
-from core.changes import Block, Merge, Post, key
+from core.changes import Block, Event, Merge, Post, key
 from core.text.tags import fold
 
 POST_ACTIVITY = 10  # a post tells a model about as much as this many events
 
-_KEYS: Any = bindparam("keys", expanding=True)
-_KEYS_PER_QUERY = 10_000
 _POSITION = select(site.c.position)
 _ADVANCE = update(site).values(position=site.c.position + 1, activity=site.c.activity + bindparam("weight"))
-_STORED_ITEMS = select(items).where(items.c.key.in_(_KEYS))
-_KNOWN_ITEMS = select(items.c.key).where(items.c.key.in_(_KEYS))
-_KNOWN_USERS = select(users.c.key).where(users.c.key.in_(_KEYS))
-_EVER_DELETED = select(log.c.key).where(log.c.kind == "deletion", log.c.key.in_(_KEYS))
-_DROP_ITEMS = delete(items).where(items.c.key.in_(_KEYS))
+_STORED_ITEMS = select(items).where(among_keys(items.c.key))
+_KNOWN_ITEMS = select(items.c.key).where(among_keys(items.c.key))
+_KNOWN_USERS = select(users.c.key).where(among_keys(users.c.key))
+_EVER_DELETED = select(log.c.key).where(log.c.kind == "deletion", among_keys(log.c.key))
+_DROP_ITEMS = delete(items).where(among_keys(items.c.key))
+_OWN_UNTAGS = (
+    select(items.c.key, items.c.tags, events.c.tags.label("untagged"))
+    .join_from(events, items, (items.c.key == events.c.item_key) & (items.c.author_key == events.c.user_key))
+    .where(events.c.kind == "untag", events.c.at >= items.c.created_at)
+)
 
 
 class Writer:
@@ -58,12 +63,20 @@ class Writer:
             after[item.id] = Post(item.id, item.title, item.body, item.author, item.tags, at, item.url, hidden)
 
         changed = [post for id, post in after.items() if post != before.get(id) or stored[id].position is None]
-        for keys in _portions(key(post.id) for post in changed if post.id in stored):
-            self._connection.execute(_DROP_ITEMS, {"keys": keys})
+        if replaced := [key(post.id) for post in changed if post.id in stored]:
+            self._connection.execute(_DROP_ITEMS, these(replaced))
         self._insert(items, [_item_row(post, self.position, ordinal) for ordinal, post in enumerate(changed)])
-        self._mention({post.author: key(post.author) for post in changed if post.author is not None})
+        self._mention({key(post.author): post.author for post in changed if post.author is not None})
         self._activity += POST_ACTIVITY * len(changed)
         return list(after.values()), len(changed)
+
+    def without_untagged(self, batch: Sequence[ItemIn]) -> list[ItemIn]:
+        """The items, less the tags that their authors have taken off the stored posts and not put back."""
+        by_key = {key(item.id): item for item in batch}
+        for untag in self._among(_OWN_UNTAGS.where(among_keys(items.c.key)), by_key):
+            item, gone = by_key[untag.key], self._without(unpack(untag.untagged), unpack(untag.tags))
+            by_key[untag.key] = item.model_copy(update={"tags": self._without(item.tags, gone)})
+        return list(by_key.values())
 
     def patch_item(self, id: str, patch: ItemPatch) -> Post | None:
         item = View(self._connection).item(id)
@@ -73,9 +86,9 @@ class Writer:
         given = {name: getattr(patch, name) for name in patch.model_fields_set}
         return self.put_items([ItemIn.model_construct(**kept | given)])[0][0]
 
-    def add_events(self, batch: Sequence[EventIn]) -> int:
+    def add_events(self, batch: Sequence[EventIn | Event]) -> int:
         """Returns how many were new."""
-        position, key_of, identity_of = self.position, cache(key), cache(_identity)
+        position, key_of, action_key = self.position, cache(key), cache(_action_key)
         # Events with no time are a microsecond apart, so that none is taken for a repeat of another.
         start = time() - len(batch) * 1e-6
         rows, tagged = [], {}
@@ -84,7 +97,7 @@ class Writer:
             if at is None:
                 at = round(start + ordinal * 1e-6, 6)
             item_key = None if item is None else key_of(item)
-            digest = key(f"{kind} {item_key} {at.hex()} {identity_of(tags)}")
+            digest = action_key(kind, tags) ^ (item_key or 0) ^ round(at * 1e6)
             rows.append((position, ordinal, key_of(user), digest, item_key, user, kind, item, tags, at))
             if kind == "tag" and item_key not in tagged:
                 tagged[item_key] = (item, at)
@@ -92,7 +105,7 @@ class Writer:
         new = self._insert(events, rows)
         if new:
             self._activity += new
-            self._mention({event.user: key_of(event.user) for event in batch})
+            self._mention({key_of(user): user for user in {event.user for event in batch}})
             self._bookmark(tagged)
             if any(event.kind == "untag" for event in batch):
                 self._untag_own_posts()
@@ -133,9 +146,8 @@ class Writer:
         self._activity += POST_ACTIVITY
         return True
 
-    def _mention(self, keys: dict[str, int]) -> None:
-        known = {row.key for row in self._among(_KNOWN_USERS, keys.values())}
-        self._insert(users, [(user_key, id, label(id)) for id, user_key in keys.items() if user_key not in known])
+    def _mention(self, ids: dict[int, str]) -> None:
+        self._insert(users, [(new, ids[new], label(ids[new])) for new in self._missing(_KNOWN_USERS, ids)])
 
     def _bookmark(self, tagged: dict[Any, Any]) -> None:
         """Tagging publishes an id that was never posted, unless it was deleted."""
@@ -143,76 +155,56 @@ class Writer:
         self._insert(items, [_item_row(post) for post in posts])
 
     def _unheard_of(self, keys: Iterable[int]) -> list[int]:
-        unknown = set(keys)
-        for query in (_KNOWN_ITEMS, _EVER_DELETED):
-            unknown -= {row.key for row in self._among(query, unknown)}
-        return sorted(unknown)
+        return sorted(self._missing(_EVER_DELETED, self._missing(_KNOWN_ITEMS, keys)))
 
     def _untag_own_posts(self) -> None:
         """A post's tags are its author's taggings, so the author's `untag` edits the post."""
         run = self._connection.execute
-        own = (items.c.key == events.c.item_key) & (items.c.author_key == events.c.user_key)
-        untags = run(
-            select(items.c.key, events.c.tags)
-            .join_from(events, items, own)
-            .where(events.c.position == self.position, events.c.kind == "untag", events.c.at >= items.c.created_at)
-            .order_by(events.c.ordinal)
-        ).all()
-        merged = self._merged() if untags else {}
-
-        def meaning(tag: str) -> str:
-            return merged.get(fold(tag), fold(tag))
-
-        for ordinal, (item_key, tags) in enumerate(untags):
-            gone = set(map(meaning, unpack(tags)))
-            before = unpack(run(select(items.c.tags).where(items.c.key == item_key)).scalar_one())
-            after = [tag for tag in before if meaning(tag) not in gone]
+        untags = run(_OWN_UNTAGS.where(events.c.position == self.position).order_by(events.c.ordinal)).all()
+        for ordinal, untag in enumerate(untags):
+            before = unpack(run(select(items.c.tags).where(items.c.key == untag.key)).scalar_one())
+            after = self._without(before, unpack(untag.untagged))
             if after != before:
                 edit = {"tags": pack(after), "position": self.position, "ordinal": ordinal}
-                run(update(items).where(items.c.key == item_key).values(edit))
+                run(update(items).where(items.c.key == untag.key).values(edit))
 
-    def _merged(self) -> dict[str, str]:
-        """What each merged tag now means, both folded."""
-        merged: dict[str, str] = {}
-        for rule in self._connection.scalars(select(log.c.rule).where(log.c.kind == "merge").order_by(log.c.position)):
-            sources, into = set(map(fold, rule["tags"])), fold(rule["into"])
-            if into in merged and merged[into] not in sources:
-                into = merged[into]
-            merged |= {tag: into for tag, meaning in merged.items() if meaning in sources}
-            merged |= dict.fromkeys(sources, into)
-        return merged
+    def _without(self, tags: Sequence[str], others: Sequence[str]) -> list[str]:
+        gone = set(map(self._meaning, others))
+        return [tag for tag in tags if self._meaning(tag) not in gone]
 
-    def _delete_items(self, item_keys: Iterable[int]) -> None:
-        for keys in _portions(item_keys):
-            self._connection.execute(_DROP_ITEMS, {"keys": keys})
-            self._connection.execute(delete(events).where(events.c.item_key.in_(keys)))
+    @cached_property
+    def _meaning(self) -> Callable[[str], str]:
+        return meaning_after(rules_so_far(self._connection))
+
+    def _delete_items(self, keys: Sequence[int]) -> None:
+        if keys:
+            self._connection.execute(_DROP_ITEMS, these(keys))
+            self._connection.execute(delete(events).where(among_keys(events.c.item_key)), these(keys))
             self._log_removals("deletion", keys)
 
-    def _log_removals(self, kind: str, keys: list[int]) -> None:
+    def _log_removals(self, kind: str, keys: Sequence[int]) -> None:
         """A repeat moves to the new position but keeps its time, so that it never puts off a retrain that is due."""
         run, now = self._connection.execute, self._database.now(self._connection)
-        earlier = delete(log).where(log.c.kind == kind, log.c.key.in_(keys)).returning(log.c.key, log.c.at)
-        times = {row.key: row.at for row in run(earlier)}
+        earlier = delete(log).where(log.c.kind == kind, among_keys(log.c.key)).returning(log.c.key, log.c.at)
+        times = {row.key: row.at for row in run(earlier, these(keys))}
         run(log.insert().values(kind=kind, position=self.position), [{"key": k, "at": times.get(k, now)} for k in keys])
         self._activity += POST_ACTIVITY * len(keys)
 
     def _insert(self, table: Table, rows: Rows) -> int:
         return self._database.insert_new(self._connection, table, rows)
 
-    def _among(self, query: Select[Any], keys: Iterable[int]) -> Iterator[Row[Any]]:
-        for portion in _portions(keys):
-            yield from self._connection.execute(query, {"keys": portion}).all()
+    def _among(self, query: Select[Any], keys: Iterable[int]) -> Sequence[Row[Any]]:
+        return self._connection.execute(query, these(keys)).all()
+
+    def _missing(self, query: Select[Any], keys: Iterable[int]) -> set[int]:
+        """Those of the keys that the query does not find."""
+        missing = set(keys)
+        return missing.difference(self._connection.scalars(query, these(missing)).all()) if missing else missing
 
 
-def _portions(keys: Iterable[int]) -> list[list[int]]:
-    """Keys in lists short enough to be a statement's parameters."""
-    ordered = sorted(keys)
-    return [ordered[start : start + _KEYS_PER_QUERY] for start in range(0, len(ordered), _KEYS_PER_QUERY)]
-
-
-def _identity(tags: str) -> str:
-    """The same for the same tags in any order and spelling."""
-    return pack(sorted(map(fold, unpack(tags))))
+def _action_key(kind: str, tags: str) -> int:
+    """The same for the same tags in any order and spelling. No id has a NUL, so it is never an item's key."""
+    return key(f"{kind}\0{pack(sorted(map(fold, unpack(tags))))}")
 
 
 def _post(row: Row[Any]) -> Post:

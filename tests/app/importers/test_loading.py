@@ -25,6 +25,18 @@ def position(store):
         return view.head.position
 
 
+def test_importing_again_does_not_put_back_what_an_author_untagged(store, write):
+    post = {"id": "a", "title": "Salt", "author": "ada", "tags": ["salt", "sugar"], "created_at": MAY_17}
+    untag = {"user": "ada", "kind": "untag", "item": "a", "tags": ["Sugar"], "at": MAY_17 + 1}
+    path = write("site.jsonl", f"{json.dumps(post)}\n{json.dumps(untag)}\n")
+    assert [import_into(store, path)[0].changed for _ in range(2)] == [2, 0]
+    with store.view() as view:
+        assert view.item("a").post.tags == ["salt"]
+
+    store.put_item(ItemIn(**post))
+    assert import_into(store, path)[0].changed == 0
+
+
 def test_importing_again_changes_nothing_even_with_no_ids_or_times(store, write):
     paths = [FILES / "wordpress.xml", write("a.csv", "title\nSalt\nSugar\n"), write("b.csv", "user,item\nada,11\n")]
     first, complaints = import_into(store, *paths)
