@@ -8,7 +8,7 @@ from app.store import Store
 from app.store.models import Model
 from app.store.view import View
 from app.training import snapshots
-from core.changes import Entry, Post
+from core.changes import Entry, Event, Post
 from core.engine import FORMAT, Engine
 
 logger = logging.getLogger(__name__)
@@ -58,9 +58,6 @@ def restore(store: Store, version: int) -> Loaded:
     except (snapshots.DamagedError, KeyError) as error:
         logger.error("The snapshot of model %d is damaged or outdated (%s). It needs a retrain.", version, error)
         return Loaded(Engine(), None, damaged=True)
-    except OSError as error:
-        logger.error("Model %d cannot be copied to the data folder (%s). Going on without it.", version, error)
-        return Loaded(Engine(), None)
     engine.position = model.position
     return Loaded(engine, model)
 
@@ -87,4 +84,8 @@ def batches(entries: Iterable[Entry], budget: int) -> Iterator[list[Entry]]:
 
 def cost_of(entry: Entry) -> int:
     change = entry[1]
-    return _POST_COST + len(change.body) // _CHARACTERS_PER_COST if isinstance(change, Post) else 1
+    if isinstance(change, Event):
+        return len(change.tags) or 1
+    if isinstance(change, Post):
+        return _POST_COST + len(change.tags) + len(change.body) // _CHARACTERS_PER_COST
+    return _POST_COST

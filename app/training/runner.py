@@ -86,8 +86,7 @@ class Run:
             self._end(Setback("failed", _STOPPED))
             raise
         finally:
-            self._store.models.sweep()
-            snapshots.discard_copies(self._store)
+            snapshots.tidy(self._store)
 
     def _train(self) -> Model | Setback:
         with self._trainer() as (process, pipe):

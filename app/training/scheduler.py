@@ -4,11 +4,11 @@ import logging
 from collections.abc import Callable
 from threading import Event, Thread
 
-from app.settings import Settings
-from app.store import Store, StoreError
+from app.settings import HOUR, Settings
+from app.store import Job, Store, StoreError
 from app.store.jobs import Reason, Situation
+from app.training import snapshots
 from app.training.runner import Run
-from app.training.snapshots import discard_copies
 
 logger = logging.getLogger(__name__)
 
@@ -17,6 +17,7 @@ _REST_SECONDS = 60
 _RETRY_SECONDS = 300
 _LEAST_ACTIVITY = 200  # twenty posts, or two hundred events
 _GROWTH = 0.1
+_STALE_SECONDS = 24 * HOUR  # from then on the least is enough, so that a worker never piles up more than a day's edits
 
 
 def due(situation: Situation, settings: Settings, damaged: int | None) -> Reason | None:
@@ -29,7 +30,7 @@ def due(situation: Situation, settings: Settings, damaged: int | None) -> Reason
         return "erasure"
     if damaged == situation.model:
         return "repair"
-    enough = max(_LEAST_ACTIVITY, _GROWTH * situation.trained_activity)
+    enough = max(_LEAST_ACTIVITY, _GROWTH * situation.trained_activity if idle < _STALE_SECONDS else 0)
     if settings.auto_retrain and idle >= _REST_SECONDS and situation.activity - situation.trained_activity >= enough:
         return "activity"
     return None
@@ -39,7 +40,7 @@ class Scheduler:
     def __init__(self, store: Store, damaged: Callable[[], int | None]) -> None:
         self._store = store
         self._damaged = damaged
-        self._tidied_for: int | None = None
+        self._tidied_after: Job | None = None
         self._wake = Event()
         self._stop = Event()
         self._thread = Thread(target=self._work, name="scheduler", daemon=True)
@@ -70,10 +71,11 @@ class Scheduler:
     def _tick(self) -> None:
         jobs, settings = self._store.jobs, self._store.settings
         situation = jobs.situation()
-        if situation.model != self._tidied_for:  # another replica may have pruned versions
-            discard_copies(self._store)
-            self._tidied_for = situation.model
         if reason := due(situation, settings, self._damaged()):
             jobs.propose(reason, situation)
         while not self._stop.is_set() and (job := jobs.claim(settings.job_lease)):
             Run(self._store, job, self._stop).complete()
+        # The last job may have run on another machine, or its runner may have died before it had tidied up.
+        if situation.latest != self._tidied_after and situation.latest and situation.latest.finished:
+            snapshots.tidy(self._store)
+            self._tidied_after = situation.latest

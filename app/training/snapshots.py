@@ -1,15 +1,17 @@
 """A model's arrays as bytes: in the database, which replicas share, and in a local file, whose pages workers share."""
 
 import fcntl
+import logging
 import mmap
 import os
 import time
 from ast import literal_eval
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import reduce
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from zlib import crc32
 
 import numpy as np
@@ -18,6 +20,8 @@ from numpy.typing import NDArray
 
 from app.store import Store
 from app.store.models import CHUNKS_PER_TRANSACTION, Chunk, Model
+
+logger = logging.getLogger(__name__)
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -44,23 +48,17 @@ def save(store: Store, arrays: Arrays, *, version: int, position: int, format: i
             store.models.add_chunks(version, some)
             yield from some
 
-    with _draft(store, model) as draft:
-        model = model._replace(checksum=_write(draft, model, stored_chunks()))
-        _seal(draft, store, model)
-    return model
+    return model._replace(checksum=reduce(_add_to_checksum, stored_chunks(), _first_checksum(model)))
 
 
 def load(store: Store, model: Model) -> Arrays:
     """Map the model's arrays, copy-on-write, fetching them first if this machine has no sound copy."""
-    path = _path(store, model.version)
-    with _lock(store):
-        if not _is_sealed(path, model):
-            with _draft(store, model) as draft:
-                if _write(draft, model, store.models.chunks(model.version)) != model.checksum:
-                    raise DamagedError("its checksum is wrong")
-                _seal(draft, store, model)
-        with path.open("rb") as file:
-            memory = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+    try:
+        memory = _map_copy(store, model)
+    except OSError as error:
+        logger.error("Model %d cannot be copied to the data folder (%s). It is kept in memory.", model.version, error)
+        memory = mmap.mmap(-1, model.size, access=mmap.ACCESS_COPY)
+        _fetch(store, model, memory)
     try:
         return {
             name: np.ndarray(shape, descr_to_dtype(descr), memory, start)
@@ -70,8 +68,9 @@ def load(store: Store, model: Model) -> Arrays:
         raise DamagedError("its layout cannot be read") from error
 
 
-def discard_copies(store: Store) -> None:
-    """Delete this machine's copies of the versions that are neither kept nor being trained."""
+def tidy(store: Store) -> None:
+    """Delete the versions that are neither kept nor being trained: their chunks, and this machine's copies."""
+    store.models.sweep()
     with _lock(store):
         copies = list(_folder(store).glob(f"{store.site}-*"))
         wanted = {_path(store, version).stem for version in store.models.wanted()}
@@ -89,26 +88,48 @@ def _cut(array: NDArray[Any], start: int) -> Iterator[Chunk]:
             yield Chunk(start + offset, piece.tobytes())
 
 
-def _write(path: Path, model: Model, chunks: Iterable[Chunk]) -> int:
-    """Write a sparse file, and return the checksum of all that defines it."""
-    checksum = crc32(f"{model.size} {model.position} {model.layout}".encode())
-    with path.open("wb") as file:
-        for start, data in chunks:
-            if not (isinstance(data, bytes) and 0 <= start <= model.size - len(data)):
-                raise DamagedError("a chunk is malformed")
-            file.seek(start)
-            file.write(data)
-            checksum = crc32(data, crc32(b"%d" % start, checksum))
-        file.truncate(model.size)
-        file.flush()
-        os.fsync(file.fileno())
-    return checksum
+def _map_copy(store: Store, model: Model) -> mmap.mmap:
+    path = _path(store, model.version)
+    with _lock(store):
+        if not _is_sealed(path, model):
+            _make_copy(store, model, path)
+        with path.open("rb") as file:
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
 
 
-def _seal(draft: Path, store: Store, model: Model) -> None:
-    """Backdate a verified copy. Any later write resets its time, so it need not be read to be trusted."""
-    os.utime(draft, (_seal_time(model),) * 2)
-    draft.replace(_path(store, model.version))
+def _make_copy(store: Store, model: Model, path: Path) -> None:
+    """A sparse file, backdated once verified. Any later write resets its time, so it need not be read to be trusted."""
+    draft = path.with_suffix(".draft")
+    try:
+        with draft.open("wb") as file:
+            _fetch(store, model, file)
+            file.truncate(model.size)
+            file.flush()
+            os.fsync(file.fileno())
+        os.utime(draft, (_seal_time(model),) * 2)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _fetch(store: Store, model: Model, target: IO[bytes] | mmap.mmap) -> None:
+    checksum = _first_checksum(model)
+    for chunk in store.models.chunks(model.version):
+        if not (isinstance(chunk.data, bytes) and 0 <= chunk.start <= model.size - len(chunk.data)):
+            raise DamagedError("a chunk is malformed")
+        target.seek(chunk.start)
+        target.write(chunk.data)
+        checksum = _add_to_checksum(checksum, chunk)
+    if checksum != model.checksum:
+        raise DamagedError("its checksum is wrong")
+
+
+def _first_checksum(model: Model) -> int:
+    return crc32(f"{model.size} {model.position} {model.layout}".encode())
+
+
+def _add_to_checksum(checksum: int, chunk: Chunk) -> int:
+    return crc32(chunk.data, crc32(b"%d" % chunk.start, checksum))
 
 
 def _is_sealed(path: Path, model: Model) -> bool:
@@ -120,15 +141,6 @@ def _is_sealed(path: Path, model: Model) -> bool:
 
 def _seal_time(model: Model) -> int:
     return int(model.created_at) - 60 - model.checksum % 3600
-
-
-@contextmanager
-def _draft(store: Store, model: Model) -> Iterator[Path]:
-    draft = _path(store, model.version).with_suffix(".draft")
-    try:
-        yield draft
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -29,6 +29,7 @@ def stage(store):
     job = store.jobs.claim(LONG)
     model = snapshots.save(store, ARRAYS, version=job.id, position=head(store).position, format=1, scores={"a": 1})
     store.jobs.stage(job.id, model)
+    snapshots.load(store, model)
     return model
 
 
@@ -87,8 +88,7 @@ def test_pruning_keeps_the_log_that_old_models_need(store):
     assert store.jobs.situation().erased_at
 
     last = publish(store, keep=1)
-    store.models.sweep()
-    snapshots.discard_copies(store)
+    snapshots.tidy(store)
     assert [change for _, change in store.changes(1) if not isinstance(change, Post)] == [
         Deletion(key("gone")),
         Deletion(key("hers")),
@@ -145,6 +145,11 @@ def test_when_a_retrain_is_due(store):
 
     model = publish(store)
     assert reason(automatic, later=600) is None
+    large = store.jobs.situation()._replace(activity=1_000_200, trained_activity=1_000_000)
+    assert [due(large._replace(now=large.now + later), automatic, None) for later in (600, 86_400)] == [
+        None,
+        "activity",
+    ]
     assert (reason(manual, damaged=model.version), reason(manual, damaged=model.version - 1)) == ("repair", None)
     store.delete_item("0")
     assert (reason(manual), reason(manual, later=20 * 3600)) == (None, "erasure")
