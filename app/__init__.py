@@ -1,5 +1,9 @@
 """The service: everything that touches a socket, a file or a database."""
 
+import os
+
 from app.kernels import find_room_for_kernels
 
+# Read when numpy is imported. Workers and the trainer share out the cores themselves, and BLAS's threads would spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 find_room_for_kernels()

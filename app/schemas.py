@@ -2,7 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 from uuid import uuid4
 
 from pydantic import (
@@ -11,11 +11,14 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    GetCoreSchemaHandler,
+    GetJsonSchemaHandler,
     PlainValidator,
     StrictBool,
     WithJsonSchema,
     model_validator,
 )
+from pydantic_core.core_schema import CoreSchema, no_info_after_validator_function
 
 from core.changes import EventKind
 from core.text.tags import fold, tidy
@@ -92,8 +95,34 @@ def _new_id() -> str:
     return uuid4().hex
 
 
-Storable = AfterValidator(_storable)
-_ID_FORMS = [{"type": "string", "minLength": 1, "maxLength": MAX_ID}, {"type": "integer"}]
+# The same rules, as the OpenAPI document states them.
+_NO_NUL: dict[str, Any] = {"pattern": r"^[^\x00]*$"}
+_NOT_BLANK = r"[^\x00\t-\r\x1c- \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
+_A_TAG: dict[str, Any] = {"type": "string", "maxLength": MAX_TAG, "pattern": rf"^[^\x00]*{_NOT_BLANK}[^\x00]*$"}
+SOME_TAG: dict[str, Any] = {"minItems": 1, "contains": _A_TAG}
+_ID_FORMS = [{"type": "string", "minLength": 1, "maxLength": MAX_ID, **_NO_NUL}, {"type": "integer"}]
+_NEEDS: list[Any] = [
+    {"properties": {"kind": {"enum": ["view", "like", "dismiss"]}, "item": {"anyOf": _ID_FORMS}}, "required": ["item"]},
+    {
+        "properties": {"kind": {"enum": ["tag", "untag"]}, "item": {"anyOf": _ID_FORMS}, "tags": SOME_TAG},
+        "required": ["item", "tags"],
+    },
+    {"properties": {"kind": {"enum": ["search"]}, "item": {"type": "null"}, "tags": SOME_TAG}, "required": ["tags"]},
+]
+
+
+class Storable:
+    """Marks a string that every database can hold."""
+
+    @staticmethod
+    def __get_pydantic_core_schema__(source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        return no_info_after_validator_function(_storable, handler(source))
+
+    @staticmethod
+    def __get_pydantic_json_schema__(schema: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        return handler(schema) | _NO_NUL
+
+
 Id = Annotated[
     str,
     Field(min_length=1, max_length=MAX_ID),
@@ -123,7 +152,7 @@ Title = Annotated[str, Field(max_length=MAX_TITLE), Storable]
 Body = Annotated[str, Field(max_length=MAX_BODY, description="Plain text, Markdown or HTML."), Storable]
 Url = Annotated[str, Field(max_length=MAX_URL), Storable]
 TagText = Annotated[str, Field(max_length=MAX_TAG), Storable]
-Tag = Annotated[TagText, AfterValidator(_not_blank)]
+Tag = Annotated[TagText, AfterValidator(_not_blank), WithJsonSchema(_A_TAG)]
 Tags = Annotated[list[TagText], Field(max_length=MAX_TAGS, fail_fast=True), AfterValidator(_distinct)]
 
 
@@ -175,7 +204,10 @@ class EventIn(Input):
     """Something that a user did. A `search` has tags and no item; `tag` and `untag` have both."""
 
     model_config = ConfigDict(
-        json_schema_extra={"examples": [{"user": "grace", "kind": "tag", "item": "first-loaf", "tags": ["bread"]}]}
+        json_schema_extra={
+            "anyOf": _NEEDS,
+            "examples": [{"user": "grace", "kind": "tag", "item": "first-loaf", "tags": ["bread"]}],
+        }
     )
 
     user: Id

@@ -6,7 +6,10 @@ import signal
 import socket
 import sys
 from contextlib import suppress
+from multiprocessing import parent_process
+from multiprocessing.process import BaseProcess
 from tempfile import TemporaryDirectory
+from threading import Thread
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -62,7 +65,15 @@ def worker_app() -> ASGIApp:
 
     logs.configure()
     sys.setswitchinterval(0.001)  # how long a thread may keep the event loop waiting
+    if supervisor := parent_process():
+        Thread(target=_stop_with, args=[supervisor], daemon=True).start()
     return create_app(Settings())
+
+
+def _stop_with(supervisor: BaseProcess) -> None:
+    """Workers that outlived a killed supervisor would hold the port, and keep the service from starting again."""
+    supervisor.join()
+    os.kill(os.getpid(), signal.SIGTERM)
 
 
 def _welcome(host: str, port: int, api: Key, admin: Key) -> str:
@@ -83,5 +94,5 @@ Suggest tags for a draft:
   {curl} -H 'Content-Type: application/json' -d '{draft}' '{url}/v1/tags/suggest'
 
 Recommend items to a user:
-  {curl} '{url}/v1/recommendations/ada?n=5&explain=true'
+  {curl} '{url}/v1/recommendations/maya?n=5&explain=true'
 """

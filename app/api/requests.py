@@ -9,6 +9,7 @@ from app.schemas import (
     MAX_BATCH_ITEMS,
     MAX_ID,
     MAX_N,
+    SOME_TAG,
     Body,
     EventIn,
     Id,
@@ -105,7 +106,7 @@ class Retraining(Input):
 class SomeTags(Input):
     model_config = _example(tags=["uncategorized"])
 
-    tags: Tags = Field(json_schema_extra={"minItems": 1})
+    tags: Tags = Field(json_schema_extra=SOME_TAG)
 
     @field_validator("tags")
     @classmethod

@@ -21,6 +21,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
+from app.api.excess import refuse_excess
 from app.api.middleware import header
 from app.api.problems import InvalidError, documented
 from app.schemas import MAX_ID, MAX_REQUEST_BYTES, Input, Storable
@@ -112,6 +113,8 @@ class LeanRoute(APIRoute):
 
     def _parse(self, body: bytes) -> BaseModel:
         assert self._body_type is not None
+        if len(body) > _PARSE_IN_THREAD_BEYOND:
+            refuse_excess(body)
         return self._body_type.model_validate_json(body, strict=True)
 
     def _query(self, scope: Scope) -> Json:
