@@ -2,20 +2,22 @@
 
 import os
 from contextlib import ExitStack
+from functools import partial
 
 import pytest
 
-from app.settings import Settings
 from app.store import Store
-from tests.servers import ADMIN_KEY, API_KEY, Postgres, Redis, Tagloom
+from tests.servers import Postgres, Redis, Tagloom, usual_settings
 
 
-@pytest.fixture(autouse=True)
-def _no_outside_settings(monkeypatch):
+@pytest.fixture(autouse=True, scope="session")
+def _no_outside_settings():
     """A developer's own settings must never point a test at their real site."""
-    for name in list(os.environ):
-        if name.startswith("TAGLOOM_") and not name.startswith("TAGLOOM_TEST_"):
-            monkeypatch.delenv(name)
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith("TAGLOOM_") and not name.startswith("TAGLOOM_TEST_"):
+                patch.delenv(name)
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -57,8 +59,7 @@ def database_url(request, tmp_path):
 @pytest.fixture
 def make_settings(tmp_path):
     """Makes settings with known keys, this test's own data folder and no automatic retraining."""
-    usual = {"data_dir": tmp_path / "data", "api_key": API_KEY, "admin_key": ADMIN_KEY, "auto_retrain": False}
-    return lambda **settings: Settings(**usual | settings)
+    return partial(usual_settings, data_dir=tmp_path / "data")
 
 
 @pytest.fixture

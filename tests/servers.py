@@ -21,6 +21,8 @@ import psycopg
 import pytest
 import redis
 
+from app.settings import Settings
+
 API_KEY = "test-api-key-0123456789"
 ADMIN_KEY = "test-admin-key-0123456789"
 PATIENCE = 600  # seconds; a first run compiles the kernels
@@ -35,10 +37,14 @@ def eventually(condition, seconds=PATIENCE):
     return result
 
 
+def usual_settings(**settings):
+    return Settings(**{"api_key": API_KEY, "admin_key": ADMIN_KEY, "auto_retrain": False} | settings)
+
+
 def client(url, **options):
-    """Each request has a new connection, so that any worker may answer it."""
+    """Each request has a new connection, so that any worker may answer it. There is no TLS to load certificates for."""
     limits = httpx.Limits(max_keepalive_connections=0)
-    return httpx.Client(base_url=url, timeout=PATIENCE, limits=limits, trust_env=False, **options)
+    return httpx.Client(base_url=url, timeout=PATIENCE, limits=limits, trust_env=False, verify=False, **options)
 
 
 def program(name, *folders):
@@ -216,6 +222,17 @@ class Api:
     def model(self):
         return self.post("/v1/tags/suggest")["model"]
 
+    def metric(self, name):
+        """The sum of the samples that start like this."""
+        lines = self.http.get("/metrics").text.splitlines()
+        return sum(float(line.split()[-1]) for line in lines if line.startswith(name))
+
+    def cache_hits(self):
+        return self.metric('tagloom_cache_requests_total{result="hit"}')
+
+    def versions(self):
+        return [(model["version"], model["active"]) for model in self.get("/v1/admin/models")["models"]]
+
     def finished(self, job):
         eventually(lambda: self.get(f"/v1/admin/jobs/{job['id']}")["state"] not in ("queued", "running"))
         return self.get(f"/v1/admin/jobs/{job['id']}")
@@ -235,14 +252,11 @@ class Tagloom(Server, Api):
         Server.__init__(self, log)
         Api.__init__(self, client(self.url))
 
+    def command(self):
+        return [Path(sys.executable).with_name("tagloom"), "serve", f"--port={self.port}", f"--workers={self.workers}"]
+
     def spawn(self, **streams):
-        command = [
-            Path(sys.executable).with_name("tagloom"),
-            "serve",
-            f"--port={self.port}",
-            f"--workers={self.workers}",
-        ]
-        return subprocess.Popen(command, env=os.environ | self.settings.environment(), **streams)
+        return subprocess.Popen(self.command(), env=os.environ | self.settings.environment(), **streams)
 
     def answers(self):
         with suppress(httpx.TransportError):
@@ -252,6 +266,9 @@ class Tagloom(Server, Api):
     def records(self):
         """The log's JSON lines."""
         return [json.loads(line) for line in self.log.read_text().splitlines() if line.startswith("{")]
+
+    def logged(self, text):
+        return any(text in record["message"] for record in self.records())
 
     def trainer(self):
         """The training process, once there is one."""

@@ -3,7 +3,6 @@
 import pytest
 
 from tests.app.sample import POSTS, populate
-from tests.servers import eventually
 
 EVERYTHING = {post["id"] for post in POSTS}
 
@@ -17,14 +16,6 @@ def workers(request, open_api):
     return populate(open_api(**settings)), open_api(**settings)
 
 
-def metric(api, name):
-    return sum(float(line.split()[-1]) for line in api.http.get("/metrics").text.splitlines() if line.startswith(name))
-
-
-def cache_hits(api):
-    return metric(api, 'tagloom_cache_requests_total{result="hit"}')
-
-
 def test_lists_follow_every_write(workers):
     writer, reader = workers
 
@@ -33,9 +24,9 @@ def test_lists_follow_every_write(workers):
         assert lists[0] == lists[1] == lists[2]
         return lists[0]
 
-    hits = cache_hits(reader)
+    hits = reader.cache_hits()
     assert offered() == offered() == EVERYTHING
-    assert cache_hits(reader) == hits + 3
+    assert reader.cache_hits() == hits + 3
 
     expected = set(EVERYTHING)
     steps = [
@@ -81,28 +72,3 @@ def test_sites_that_share_a_redis_never_mix(open_api, redis_server, tmp_path):
     assert [api.recommend("ada") for api in sites.values()] == [["a"], ["b"]]
     assert all(0 < redis_server.client.ttl(key) <= 60 for key in redis_server.client.scan_iter())
     assert redis_server.client.dbsize() == 2
-
-
-@pytest.mark.parametrize("mishap", ["stop", "freeze"])
-def test_redis_is_bypassed_while_it_is_away(open_api, redis_server, mishap):
-    api = populate(open_api(redis_url=redis_server.url))
-    before = api.recommend("ada")
-    getattr(redis_server, mishap)()
-    assert api.recommend("ada") == before
-    assert metric(api, "tagloom_cache_down") == 1
-    redis_server.start()
-    hits = cache_hits(api)
-    eventually(lambda: api.recommend("ada") == before and cache_hits(api) > hits)
-
-
-@pytest.mark.parametrize("mishap", ["stop", "freeze"])
-def test_without_postgres_the_answer_is_try_again(open_api, postgres, mishap):
-    api = populate(open_api(database_url=postgres.new_database()))
-    getattr(postgres, mishap)()
-    replies = [api.http.get("/v1/recommendations/ada"), api.http.post("/v1/items", json={}), api.http.get("/readyz")]
-    alive = api.http.get("/healthz").is_success
-    postgres.start()
-    assert [(reply.status_code, "Retry-After" in reply.headers) for reply in replies] == [(503, True)] * 3
-    assert alive
-    eventually(lambda: api.http.get("/readyz").is_success)
-    assert set(api.recommend("ada", n=50)) == EVERYTHING

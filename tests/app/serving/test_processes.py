@@ -16,10 +16,6 @@ from tests.app.sample import populate
 from tests.servers import ADMIN_KEY, eventually
 
 
-def versions(server):
-    return [(model["version"], model["active"]) for model in server.get("/v1/admin/models")["models"]]
-
-
 def test_the_first_start_makes_keys_and_prints_commands_that_work(serve):
     server = serve(api_key=None, admin_key=None)
     commands = [line for line in server.log.read_text().splitlines() if line.strip().startswith("curl")]
@@ -66,7 +62,7 @@ def test_workers_swap_models_under_writes_and_roll_back(serve):
 
     server.post(f"/v1/admin/models/{job['model']}/activate")
     assert {server.model() for _ in range(10)} == {job["model"]}
-    assert versions(server) == [(second.model, False), (job["model"], True)]
+    assert server.versions() == [(second.model, False), (job["model"], True)]
     assert sorted(server.recommend("ada", tag="baking")) == [f"baking-{number}" for number in range(1, 10)]
     assert server.http.post("/v1/admin/models/99/activate").status_code == 404
 
@@ -99,7 +95,7 @@ def test_a_killed_trainer_a_killed_service_and_a_damaged_snapshot(serve):
     server.start()
     assert server.recommend("ada", tag="later") == ["later"]
     eventually(lambda: server.model() > version)
-    assert any("is damaged" in record["message"] for record in server.records())
+    assert server.logged("is damaged")
 
 
 def test_replicas_forget_an_erased_user(serve, postgres, tmp_path):
@@ -121,7 +117,7 @@ def test_replicas_forget_an_erased_user(serve, postgres, tmp_path):
     assert traces() == (True, 2)
     other.call("DELETE", "/v1/users/zyzzyva")
     eventually(lambda: traces() == (False, 0))
-    assert versions(one) == [(other.model(), True)]
+    assert one.versions() == [(other.model(), True)]
     assert one.get("/v1/admin/jobs")["jobs"][0]["reason"] == "erasure"
     assert not any(secret in replica.log.read_text() for replica in replicas for secret in ("zyzzyva", ADMIN_KEY))
 

@@ -1,0 +1,33 @@
+"""What is exposed to whom."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import yaml
+
+SERVICES = yaml.safe_load((Path(__file__).parents[2] / "docker-compose.yml").read_text())["services"]
+
+
+def test_compose_publishes_only_the_api_and_only_on_loopback():
+    published = {name: service["ports"] for name, service in SERVICES.items() if "ports" in service}
+    assert published == {"tagloom": ["${TAGLOOM_PUBLISH:-127.0.0.1:8000}:8000"]}
+
+
+def test_compose_has_no_default_for_a_secret():
+    variables = [pair for service in SERVICES.values() for pair in service.get("environment", {}).items()]
+    secrets = [value for name, value in variables if name.endswith(("KEY", "PASSWORD"))]
+    assert [":?" in value for value in secrets] == [True] * 4
+
+
+def test_the_service_listens_on_loopback_alone(serve):
+    [process] = serve().family()
+    assert [each.laddr.ip for each in process.net_connections() if each.status == psutil.CONN_LISTEN] == ["127.0.0.1"]
+
+
+def test_blas_is_given_one_thread_before_numpy_is_imported():
+    script = "import app, os, sys; print(os.environ['OPENBLAS_NUM_THREADS'], 'numpy' in sys.modules)"
+    environment = {name: value for name, value in os.environ.items() if name != "OPENBLAS_NUM_THREADS"}
+    assert subprocess.check_output([sys.executable, "-c", script], env=environment).split() == [b"1", b"False"]
