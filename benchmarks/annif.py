@@ -81,7 +81,8 @@ def examine_annif(exam: Exam, annif: Path) -> Iterator[Result]:
     with TemporaryDirectory(prefix="annif-") as name:
         folder = Path(name)
         environment = _configure(folder, chinese=sum(bool(_HAN.search(tag)) for tag in tags) > len(tags) / 10)
-        (folder / "tags.tsv").write_text("".join(f"<{uri}>\t{_cut(tag)}\n" for tag, uri in uris.items()))
+        labels = (f"<{uri}>\t{_cut(tag.replace('-', ' '))}\n" for tag, uri in uris.items())  # as a text would say them
+        (folder / "tags.tsv").write_text("".join(labels))
         run([annif, "load-vocab", "--language=en", "tags", folder / "tags.tsv"], environment)
 
         training = {}
