@@ -1,0 +1,1 @@
+"""Compact versions of the methods that the two papers compare theirs with."""
