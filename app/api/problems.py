@@ -23,6 +23,7 @@ _LONGEST_FIELD = 100
 _CAUSES = {
     "extra_forbidden": "there is no such field",
     "missing": "this field is required",
+    "model_type": "Input should be an object",
 }
 
 

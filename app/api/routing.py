@@ -16,6 +16,7 @@ from fastapi import APIRouter, Depends, Path, Request
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic_core import from_json
 from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
@@ -115,7 +116,11 @@ class LeanRoute(APIRoute):
         assert self._body_type is not None
         if len(body) > _PARSE_IN_THREAD_BEYOND:
             refuse_excess(body)
-        return self._body_type.model_validate_json(body, strict=True)
+        try:  # in two steps, or each fault would copy the JSON around it while no other thread can run
+            value = from_json(body)
+        except ValueError as error:
+            raise InvalidError(("body", f"Invalid JSON: {error}")) from None
+        return self._body_type.model_validate(value, strict=True)
 
     def _query(self, scope: Scope) -> Json:
         values: Json = {}

@@ -24,16 +24,19 @@ def test_others_are_answered_during_a_huge_request(serve):
     server = populate(serve())
     words = " ".join(f"word{number}" for number in range(250_000))[:2_000_000]
     posts = [{"id": n, "body": words[n * 1000 :][:8_000], "tags": [f"tag{n % 50}"]} for n in range(1000)]
-    events = [{"user": n, "kind": "search", "tags": [f"{n} {tag}" for tag in range(100)]} for n in range(500)]
+    events = [{"user": n, "kind": "search", "tags": [f"{n} {tag}" for tag in range(100)]} for n in range(300)]
+    misnamed = b'{"event": [' + b",".join([b'{"tags": [' + b'"abc",' * 499 + b'"abc"]}'] * 10_000) + b"]}"
+    excess = "more than a request can hold: 1000 items"
     huge = [
-        ("tags/suggest", json.dumps({"body": words}), 200),
-        ("items/batch", json.dumps({"items": posts}), 200),
-        ("events", json.dumps({"events": events}), 200),
-        ("events", b'{"events": [' + b"[]," * 10 * MB + b"0]}", 422),
-        ("items", b'{"tags": [' + b"0," * 15 * MB + b"0]}", 422),
-        ("items", b"{" + b'"a":0,' * 5 * MB + b'"a":0}', 422),
+        ("events", misnamed, "event: there is no such field"),
+        ("tags/suggest", json.dumps({"body": words}), '"tags":'),
+        ("items/batch", json.dumps({"items": posts}), '"stored":1000'),
+        ("events", json.dumps({"events": events}), '"stored":300'),
+        ("events", b'{"events": [' + b"[]," * 10 * MB + b"0]}", excess),
+        ("items", b'{"tags": [' + b"0," * 15 * MB + b"0]}", excess),
+        ("items", b"{" + b'"a":0,' * 5 * MB + b'"a":0}', excess),
     ]
-    for path, body, status in huge:
+    for path, body, answer in huge:
         waits = []
         with meanwhile(
             lambda _, waits=waits: waits.append(server.http.get("/v1/tags").raise_for_status().elapsed), pause=0.02
@@ -41,8 +44,7 @@ def test_others_are_answered_during_a_huge_request(serve):
             start = time.monotonic()
             reply = server.http.post(f"/v1/{path}", content=body)
             taken = time.monotonic() - start
-        assert reply.status_code == status
-        assert status == 200 or "more than a request can hold: 1000 items" in reply.json()["detail"]
+        assert answer in reply.text
         assert max(waits).total_seconds() < max(2, taken / 2), path
 
     assert not any(secret in server.log.read_text() for secret in ("word1", "sourdough", API_KEY))

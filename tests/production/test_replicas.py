@@ -115,6 +115,31 @@ def test_without_postgres_the_answer_is_a_quick_try_again(site, mishap):
     assert replica.recommend("ada", tag=f"after-{mishap}") == [f"after-{mishap}"]
 
 
+def test_postgres_restarts_under_load(site):
+    statuses, acknowledged = [], set()
+
+    def write(replica, number):
+        id = f"restart-{replica.port}-{number}"
+        statuses.append(status := replica.http.post("/v1/items", json={"id": id, "tags": ["restart"]}).status_code)
+        if status == 200:
+            acknowledged.add(id)
+
+    def read(replica, _):
+        statuses.append(replica.http.get("/v1/users/baking-writer").status_code)
+
+    with meanwhile(*(partial(step, replica) for step in (write, read) for replica in site.replicas), pause=0.01):
+        for _ in range(2):
+            goal = len(acknowledged) + 10
+            eventually(lambda goal=goal: len(acknowledged) >= goal)
+            site.postgres.stop()
+            eventually(lambda: statuses[-1] != 200)
+            site.postgres.start()
+    site.recover()
+    stored = {id for (id,) in site.rows("SELECT id FROM items WHERE tags = 'restart'")}
+    assert (set(statuses), acknowledged - stored) == ({200, 503}, set())
+    assert [uses(replica, "restart") for replica in site.replicas * 4] == [{"restart": len(stored)}] * 8
+
+
 def test_ten_retrains_under_load(site):
     one, other = site.replicas
     written, running = [], set()

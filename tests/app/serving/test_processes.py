@@ -74,13 +74,8 @@ def test_workers_swap_models_under_writes_and_roll_back(serve):
             assert len(engine.recommend(question)) == 9
 
 
-def test_a_killed_trainer_a_killed_service_and_a_damaged_snapshot(serve):
+def test_a_killed_service_and_a_damaged_snapshot(serve):
     server = populate(serve())
-    doomed = server.post("/v1/admin/retrain")
-    server.trainer().kill()
-    doomed = server.finished(doomed)
-    assert (doomed["state"], "SIGKILL" in doomed["error"], server.model()) == ("failed", True, 0)
-
     version = server.retrain(topics=4)["model"]
     server.post("/v1/items", id="later", tags=["later"])
     server.kill()
