@@ -121,7 +121,8 @@ class Engine(State):
 
     def spell(self, spellings: Sequence[str]) -> list[str]:
         """Tags as the site knows them: merged, each once, and spelt the commonest way. Unknown ones stay as given."""
-        tags, spelt = self.models.site.tags, {}
+        tags = self.models.site.tags
+        spelt: dict[int | str, str] = {}
         numbers = np.array([tags.number(spelling) for spelling in spellings], np.int64)
         for given, number, usual in zip(spellings, numbers.tolist(), tags.spell(numbers), strict=True):
             known = number != NONE and (tags.uses[number] or fold(usual) != fold(given))

@@ -5,23 +5,32 @@ from typing import Any, TypeVar
 
 import numba
 import numpy.typing as npt
+from llvmlite import ir
+from numba.extending import intrinsic
 
 Array = npt.NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_njit: Any = numba.njit
 _OPTIONS = {"cache": True, "nogil": True, "fastmath": {"reassoc", "contract", "arcp", "nsz"}, "error_model": "numpy"}
 
 
 def kernel(function: Function) -> Function:
     """Compile at the first call, keep the result on disk, and run without the GIL.
 
-    Sums may be reordered so that they vectorise; infinities and NaN keep their meaning.
+    Sums may be reordered so that they vectorise; infinities and NaN keep their meaning. numba cannot type `:=`.
     """
-    compiled: Any = numba.njit(**_OPTIONS)(function)
-    return compiled
+    return _njit(**_OPTIONS)(function)
 
 
 def leaf(function: Function) -> Function:
     """A kernel for inner loops. It may allocate nothing and return no array, and in exchange counts no references."""
-    compiled: Any = numba.njit(**_OPTIONS, _nrt=False)(function)
-    return compiled
+    return _njit(**_OPTIONS, _nrt=False)(function)
+
+
+def _float_bits(_: object, value: object) -> Any:
+    """In a kernel: a float32's bits, as an int32."""
+    return numba.int32(numba.float32), lambda _, builder, __, values: builder.bitcast(values[0], ir.IntType(32))
+
+
+float_bits: Any = intrinsic(_float_bits)

@@ -9,12 +9,12 @@ from core.jit import Array
 from core.markov.chain import complete
 from core.models import Models
 from core.queries import Recommendation, ScoredTag, ScoredUser, Topic
-from core.ranking.votes import Votes, distinct, leaders, received, tally, top
+from core.ranking.votes import Votes, distinct, leaders, received, tally, top, top_positive
 from core.site.likeness import search, tag_likeness, tag_profile, text_likeness, text_profile, user_tag_likeness
 from core.site.names import NONE
 from core.site.site import Site
 from core.site.ties import FAINT
-from core.text.words import HASH_SHIFT
+from core.text.words import CAPITAL, HASH_SHIFT
 
 _SAMPLE = 200  # of an item's audience, a tag's taggings or a user's history
 _SHOWN = 10  # of a topic's words, tags and users
@@ -50,7 +50,7 @@ def similar_users(models: Models, user: int, n: int) -> list[ScoredUser]:
     by_tags = [site.ties.user[site.counts.taggings[tag]["order"][-n - 10 :]] for tag in tags.tolist()]
     users = distinct(np.concatenate(([NONE, user], by_items, *by_tags)))[2:]
     scores = (received((by_items, alike.reshape(-1, 1)), users) + user_tag_likeness(site, own, users)).ravel() / 2
-    best = top(scores, min(n, np.count_nonzero(scores)))
+    best = top_positive(scores, n)
     return _users(site, users[best], scores[best])
 
 
@@ -70,7 +70,7 @@ def audience(models: Models, item: int, n: int) -> list[ScoredUser]:
     scores[site.counts.history.sizes(np.arange(len(scores))) == 0] = 0
     author = site.ties.user[site.ties.events.tie[site.items.own_event[item]]]
     scores[author : author + 1] = 0
-    best = top(scores, min(n, np.count_nonzero(scores)))
+    best = top_positive(scores, n)
     return _users(site, best, scores[best])
 
 
@@ -92,10 +92,11 @@ def topics(models: Models, n: int, offset: int) -> list[Topic]:
 
 
 def _as_written(site: Site, word: int) -> str:
-    """Words are kept as hashes, so a visible item lends its spelling: one in which the word weighs much, as it is short."""
+    """Words are kept as hashes, so a visible item lends its spelling, without a capital if it can."""
     postings = site.words.postings[word][-_SAMPLE:]
     text = site.items.text(postings["id"].item(postings["value"].argmax()))
-    place = np.flatnonzero(text.tokens >> HASH_SHIFT == site.words.index.keys[word]).item(-1)
+    places = np.flatnonzero(text.tokens >> HASH_SHIFT == site.words.index.keys[word])
+    place = places.item((text.tokens[places] & CAPITAL).argmin())
     return text.quote(place, place + 1)
 
 

@@ -19,7 +19,7 @@ class State:
     """
 
     def to_arrays(self, prefix: str = "") -> dict[str, Array]:
-        arrays = {}
+        arrays: dict[str, Array] = {}
         for name, value in self._parts():
             if isinstance(value, State):
                 arrays |= value.to_arrays(f"{prefix}{name}.")

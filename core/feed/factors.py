@@ -119,7 +119,7 @@ def _affinity(tastes: Array, candidates: Array, places: Array, vectors: Array) -
 
 
 @leaf
-def _dot(a: Array, b: Array) -> float:
+def _dot(a: Array, b: Array) -> np.float32:
     total = np.float32(0)
     for k in range(RANK):
         total += a[k] * b[k]

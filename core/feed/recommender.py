@@ -14,7 +14,7 @@ from core.markov.satisfaction import tagged_with
 from core.queries import ItemMethod, ItemQuery, Recommendation
 from core.ranking.ranker import Ranker, probability
 from core.ranking.signal import NO_ONE, Evidence
-from core.ranking.votes import directory, distinct, position, top
+from core.ranking.votes import directory, distinct, position, top, top_positive
 from core.site.site import Site
 
 _FITS = {"mcts": "fits the tags that you turn to", "tsm": "fits your topics"}
@@ -104,7 +104,7 @@ def _by_topics(shelf: Shelf, n: int) -> tuple[Array, Array]:
     else:
         items = shelf.top_up(NO_ONE, 5000)
     scores = topics.interest(reader.user, items)
-    best = top(scores, min(n, np.count_nonzero(scores)))
+    best = top_positive(scores, n)
     return items[best], scores[best]
 
 
@@ -120,7 +120,7 @@ def _with_any(items: Array, tags: Array, item_tags: Rows) -> Array:
     kept, size = np.empty(len(items), np.int64), 0
     for item in items:
         for mark in row(item_tags, item):
-            if position(slots, tags, np.int64(mark.id)) >= 0:
+            if position(slots, tags, mark.id) >= 0:
                 kept[size] = item
                 size += 1
                 break

@@ -32,7 +32,7 @@ def satisfaction(
         users = distinct(np.array([np.int64(tie_users[mark.order]) for mark in marks if tie_users[mark.order] != NONE]))
         for user in users:
             for mark in newest(row(user_tags, user), sample):
-                i = position(tag_slots, tags, np.int64(mark.id))
+                i = position(tag_slots, tags, mark.id)
                 if i >= 0:
                     p_given[j, i] += 1 / len(users)
         i = position(tag_slots, tags, tag)
@@ -42,9 +42,9 @@ def satisfaction(
     for r, item in enumerate(items):
         marks = row(item_tags, item)
         for n, mark in enumerate(marks):
-            own[n] = position(tag_slots, tags, np.int64(mark.id))
+            own[n] = position(tag_slots, tags, mark.id)
         for mark in marks:
-            j = position(liked_slots, liked, np.int64(mark.id))
+            j = position(liked_slots, liked, mark.id)
             if j >= 0:
                 for i in own[: len(marks)]:
                     scores[r] += p_given[j, i] * p_u[j, 0]
@@ -61,6 +61,6 @@ def fill_up(others: Array, items: Array, scores: Array, item_tags: Rows) -> Arra
         for n, other in enumerate(others):
             marks, shared = row(item_tags, other), 0
             for mark in marks:
-                shared += position(slots, tags, np.int64(mark.id)) >= 0
+                shared += position(slots, tags, mark.id) >= 0
             filled[n] += scores[r] * shared / (len(tags) + len(marks) - shared)
     return filled

@@ -66,7 +66,7 @@ def fit(built_in: Ranker, lessons: Sequence[Lesson], seed: int = 0) -> Ranker:
 
 
 def _stack(ranker: Ranker, lessons: Sequence[Lesson], random: np.random.Generator) -> tuple[Array, ...]:
-    """Lessons as arrays of one width: the right candidates, the likeliest wrong ones, and a weighted sample of the rest."""
+    """Lessons at one width: the right candidates, the likeliest wrong ones, and a weighted sample of the rest."""
     scaled = np.zeros((len(lessons), _WIDTH, len(ranker.gain)), np.float32)
     peaks = np.zeros((len(lessons), 1, len(ranker.gain)), np.float32)
     right, weights = np.zeros((2, len(lessons), _WIDTH), np.float32)

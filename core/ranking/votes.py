@@ -86,6 +86,11 @@ def top(scores: Array, n: int) -> Array:
     return best
 
 
+def top_positive(scores: Array, n: int) -> Array:
+    best = top(scores, n)
+    return best[scores[best] > 0]
+
+
 @kernel
 def leaders(votes: Votes, n: int, allowed: Array, column: int = 0) -> Votes:
     """Of tallied votes, the `n` highest by one column. An id must be `allowed` and its value positive."""

@@ -103,7 +103,7 @@ def _cosines(profile: Votes, items: Array, bags: Rows, lists: Rows, total: int, 
         for entry in row(bags, item)[:depth]:
             value = entry.value * rarity(spread(lists, entry.id), total)
             square += value * value
-            shared = position(slots, ids, np.int64(entry.id))
+            shared = position(slots, ids, entry.id)
             value *= np.float32(shared >= 0)
             for column in range(weights.shape[1]):
                 cosines[i, column] += value * weights[shared, column]

@@ -36,7 +36,7 @@ class Names(State):
         numbers = self.index.add(np.array([key(name) for name in distinct], np.int64))
         if len(unnamed := np.flatnonzero(self.strings.sizes(numbers) == 0)):
             self.strings.set(numbers[unnamed], [distinct[i] for i in unnamed.tolist()])
-        known = {None: NONE, **dict(zip(distinct, numbers.tolist(), strict=True))}
+        known: dict[str | None, int] = dict(zip([None, *distinct], [NONE, *numbers.tolist()], strict=True))
         return np.array([known[name] for name in names], np.int64)
 
     def forget(self, name_key: int) -> Array:

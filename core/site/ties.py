@@ -5,7 +5,7 @@ event that is repeated, late or taken back needs no case of its own. A search is
 """
 
 from collections.abc import Sequence
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -122,7 +122,7 @@ def tie_between(ties: Lookup, user: int, item: int) -> int:
 
 
 @kernel
-def _tie_key(user: int, item: int) -> int:
+def _tie_key(user: int, item: int) -> Any:
     """A one-to-one mix of the two numbers."""
     mixed = np.uint64(user << 32 | item) * np.uint64(0x9E3779B97F4A7C15)
     return np.int64(mixed ^ mixed >> np.uint64(32))

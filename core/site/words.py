@@ -1,18 +1,15 @@
 """Items as bags of words, and the way back from a word to its items."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numba import float32, int32
-from numba.extending import intrinsic
 
 from core.arrays.index import Index, Lookup, find
 from core.arrays.ragged import Ragged, Rows
 from core.arrays.sparse import WEIGHTED
 from core.arrays.state import State
 from core.arrays.timelines import Timelines
-from core.jit import Array, kernel, leaf
+from core.jit import Array, float_bits, kernel, leaf
 from core.ranking.votes import ballots, distinct, tally, top
 from core.text.words import HASH_SHIFT, PAUSE, STOP, Text
 
@@ -25,7 +22,7 @@ _TOPIC_TOKENS = 300
 
 
 class Words(State):
-    """A bag weighs a word as 1 + ln(count). A word's rarity is applied when the bag is read, so it is always current."""
+    """A bag weighs a word as 1 + ln(count). Its rarity is applied when the bag is read, and so is always current."""
 
     def __init__(self) -> None:
         self.index = Index()
@@ -82,13 +79,8 @@ def rarity(items: int, texts: int) -> float:
 
     A float's bits are its base-2 logarithm to within 0.09, which is close enough for a weight and many times quicker.
     """
-    bits = max(0, _bits(np.float32(texts + 2)) - _bits(np.float32(items + 1)))
+    bits = max(0, float_bits(np.float32(texts + 2)) - float_bits(np.float32(items + 1)))
     return np.float32(bits) * np.float32(np.log(2) / 2**23) + np.float32(0.5)
-
-
-@intrinsic
-def _bits(_: object, value: object) -> Any:
-    return int32(float32), lambda context, builder, _, values: builder.bitcast(values[0], context.get_value_type(int32))
 
 
 @kernel

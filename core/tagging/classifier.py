@@ -18,8 +18,8 @@ _MOST_TEXTS = 10_000  # for one block: on a larger site, each tag's newest and a
 _EXAMPLES = 100
 _EPOCHS = 4
 _BIAS = 0.5
-_SMALLEST = 0.02  # weights nearer to zero are dropped
-_MOST_PER_WORD = 128
+_SMALLEST = 0.01  # weights nearer to zero are dropped
+_MOST_PER_WORD = 256
 
 
 class _Problem(NamedTuple):

@@ -22,7 +22,7 @@ class Tagger(State):
 
     def __init__(self) -> None:
         self.texts = Ranker(PANEL.features, intercept=-8.0)
-        self.bookmarks = Ranker(PANEL.features, intercept=-5.7)
+        self.bookmarks = Ranker(PANEL.features, intercept=-5.8)
 
     def suggest(self, draft: Draft, query: TagQuery) -> list[Suggestion]:
         if query.method != "blend":

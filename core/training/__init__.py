@@ -4,6 +4,7 @@ from typing import Any, Literal, NamedTuple
 
 from core.engine import Engine
 from core.topics.cluster import Cluster, Threads
+from core.topics.selection import choose_topics
 from core.topics.training import THREADS
 from core.training.gate import objection
 from core.training.refitting import refit, refit_topics, visible_documents
@@ -32,8 +33,6 @@ def train(
     with Threads(THREADS) as threads:
         workers = cluster or threads
         if topics == "auto":
-            from core.topics.selection import choose_topics
-
             choice = choose_topics(visible_documents(models), cluster=workers)
             topics, scores["topics"] = choice.topics, [trial._asdict() for trial in choice.trials]
         trial = Trial(engine, topics, workers, lambda done: progress(0.6 * done))
@@ -43,7 +42,7 @@ def train(
     engine.recommender.ranker = trial.ranker("items")
     engine.trained_ties = site.ties.size
     site.pack()
-    refusal = rival and objection(site, trial.exam_rounds, trial.blend_scores, rival)
+    refusal = None if rival is None else objection(site, trial.exam_rounds, trial.blend_scores, rival)
     progress(1.0)
     return Outcome(trial.report() | scores, refusal)
 

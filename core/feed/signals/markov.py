@@ -70,7 +70,7 @@ def _match(wanted: Votes, items: Array, item_tags: Rows) -> Array:
         total = 1.0
         for mark in row(item_tags, item):
             total += mark.value
-            tag = position(slots, tags, np.int64(mark.id))
+            tag = position(slots, tags, mark.id)
             if tag >= 0:
                 for column in range(3):
                     found[i, column] += values[tag, column] * mark.value

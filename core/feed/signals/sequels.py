@@ -2,22 +2,27 @@
 
 from functools import cached_property
 
-import numpy as np
-
 from core.arrays.ragged import Rows, row
 from core.arrays.timelines import around, place
 from core.feed.reader import Reader
 from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal
 from core.ranking.votes import Votes, ballots, leaders, tally
+from core.site.ties import FAINT
 
 _ITEMS = 12  # of the user's
 _WITNESSES = 40  # for each: other users who met it at about the same time
 _STEPS = 5
+_FEWEST = 3  # followers, for a reason
 
 
 class Sequels(Signal[Reader]):
-    FEATURES = (Feature("nearby", 0.005, 0.15), Feature("follows", 0.005, 0.2), Feature("follows_last", 0.005, 0.07))
+    FEATURES = (
+        Feature("nearby", 0.005, 0.15),
+        Feature("follows", 0.005, 0.2),
+        Feature("follows_last", 0.005, 0.07),
+        Feature("followers", 2, 0.0),
+    )
 
     def gather(self, reader: Reader) -> None:
         if len(reader.items):
@@ -25,10 +30,15 @@ class Sequels(Signal[Reader]):
             self.nominees = leaders(self.votes, 70, reader.site.items.visible, 0)[0]
 
     def reason(self, candidate: int, features: Array) -> str | None:
-        if not features[1]:
+        if features[3] < _FEWEST:
             return None
-        shares = [values[items == candidate, 1].sum() for items, values in self._each]
-        return f"because {self.subject.because(int(np.argmax(shares)))}, and others went on to this"
+        counts = [int(values[items == candidate, 3].sum()) for items, values in self._each]
+        most = max(counts)
+        return (
+            f"because {self.subject.because(counts.index(most))}, after which {most} others chose this"
+            if most >= _FEWEST
+            else None
+        )
 
     @cached_property
     def _each(self) -> list[Votes]:
@@ -43,7 +53,7 @@ class Sequels(Signal[Reader]):
 
 @kernel
 def sequels(marks: Array, weights: Array, user: int, audience: Rows, history: Rows) -> Votes:
-    items, values = ballots(len(marks) * _WITNESSES * 2 * _STEPS, 3)
+    items, values = ballots(len(marks) * _WITNESSES * 2 * _STEPS, 4)
     size = 0
     for i, mark in enumerate(marks):
         witnesses = around(row(audience, mark.id), mark.at, _WITNESSES)
@@ -58,5 +68,6 @@ def sequels(marks: Array, weights: Array, user: int, audience: Rows, history: Ro
                     value = share * theirs[there].value * 3 / (2 + abs(there - here))
                     items[size], values[size, 0] = theirs[there].id, value
                     values[size, 1], values[size, 2] = value * (there > here), value * (there > here and i == 0)
+                    values[size, 3] = there > here and theirs[there].value > FAINT
                     size += 1
     return tally(items[:size], values[:size])

@@ -16,19 +16,22 @@ from core.text.words import FRAGMENT, HASH_SHIFT, PAUSE, STOP, extend
 _LONGEST = 5  # words in a name
 _PRECEDENTS = 80  # the newest items with the name's words are asked whether they got the tag
 
+# The features' columns. A rate is followed by how many items it rests on.
+COUNT, IN_TITLE_COUNT, EARLY, WHOLE, TITLE_WORDS, COVERED, WEIGHT, WORDS, RATE, _, TITLE_RATE, _ = range(12)
+
 
 class Mentions(Signal[Draft]):
     FEATURES = (
         Feature("mentions", 1, 0.0),
-        Feature("in_title", 1, 0.98),
-        Feature("early_mention", 0.2, 0.22),
+        Feature("in_title", 1, 0.96),
+        Feature("early_mention", 0.2, 0.21),
         Feature("whole_mentions", 1, 0.47),
         Feature("title_words", 0.3, 0.12),
         Feature("name_covered", 0.3, 0.38),
-        Feature("name_weight", 0.05, 1.24),
-        Feature("name_words", 1, 0.0),
-        Feature("mention_rate", 0.05, 0.17),
-        Feature("precedents", 1, -0.29),
+        Feature("name_weight", 0.05, 1.25),
+        Feature("name_words", 1, 0.01),
+        Feature("mention_rate", 0.05, 0.18),
+        Feature("precedents", 1, -0.28),
         Feature("title_rate", 0.2, 0.0),
         Feature("title_precedents", 1, 0.0),
     )
@@ -36,8 +39,10 @@ class Mentions(Signal[Draft]):
     def gather(self, draft: Draft) -> None:
         if draft.has_text:
             tags, text = draft.site.tags, draft.text
-            self.votes = _mentions(text.tokens, text.title_size, tags.phrases.lookup, tags.of_phrase.links, tags.into)
-            self.nominees = leaders(self.votes, 40, tags.offered, 2)[0]
+            self.votes = _mentions(
+                text.tokens, text.title_size, tags.phrases.lookup, tags.of_phrase.links, tags.into, tags.offered
+            )
+            self.nominees = leaders(self.votes, 40, tags.offered, EARLY)[0]
 
     def measure(self, candidates: Array) -> Array | None:
         if (found := super().measure(candidates)) is not None:
@@ -50,7 +55,7 @@ class Mentions(Signal[Draft]):
         return found
 
     def reason(self, candidate: int, features: Array) -> str | None:
-        return where_found(int(features[0]), features[1] > 0)
+        return where_found(int(features[COUNT]), features[IN_TITLE_COUNT] > 0)
 
 
 def where_found(count: int, in_title: bool) -> str | None:
@@ -60,7 +65,12 @@ def where_found(count: int, in_title: bool) -> str | None:
 
 
 @kernel
-def _mentions(tokens: Array, title_size: int, phrases: Lookup, of_phrase: Links, into: Array) -> Votes:
+def earliness(start: int, title_size: int) -> float:
+    return 1 / (1 + max(0, start - title_size) / 20)
+
+
+@kernel
+def _mentions(tokens: Array, title_size: int, phrases: Lookup, of_phrase: Links, into: Array, offered: Array) -> Votes:
     """Vote for each tag whose name is a run of tokens. A mention within a longer one is not a whole one."""
     last, previous = of_phrase
     tags, values = ballots(2 * len(tokens), 12)
@@ -75,19 +85,19 @@ def _mentions(tokens: Array, title_size: int, phrases: Lookup, of_phrase: Links,
             telling |= not tokens[end] & STOP
             phrase = find(phrases, key, -1) if telling else -1
             tag = last[phrase] - 1 if phrase >= 0 else -1
-            if tag >= 0:
-                longest, first = end + 1, size
             while tag >= 0 and size < len(tags):
-                if size == first or tags[size - 1] != into[tag]:
+                if offered[into[tag]] and (longest <= end or tags[size - 1] != into[tag]):
+                    if longest <= end:
+                        longest, first = end + 1, size
                     tags[size] = into[tag]
-                    values[size, 0], values[size, 1] = 1, start < title_size
-                    values[size, 2] = 1 / (1 + max(0, start - title_size) / 20)
+                    values[size, COUNT], values[size, IN_TITLE_COUNT] = 1, start < title_size
+                    values[size, EARLY] = earliness(start, title_size)
                     size += 1
                 tag = previous[tag] - 1
         if longest > reach:
             reach = longest
             for vote in range(first, size):
-                values[vote, 3] = 1
+                values[vote, WHOLE] = 1
     return tally(tags[:size], values[:size])
 
 
@@ -102,15 +112,15 @@ def _overlap(found: Array, tags: Array, names: Rows, title: Array, index: Lookup
                 size += 1
                 for key in title:
                     if key == token >> HASH_SHIFT:
-                        found[i, 4] += 1
+                        found[i, TITLE_WORDS] += 1
                         break
                 word = position(slots, words, find(index, token >> HASH_SHIFT, -1))
                 if word >= 0:
-                    found[i, 5] += 1
-                    found[i, 6] += weights[word]
-        for column in range(4, 7):
+                    found[i, COVERED] += 1
+                    found[i, WEIGHT] += weights[word]
+        for column in range(TITLE_WORDS, WORDS):
             found[i, column] /= max(1, size)
-        found[i, 7] = max(0, size - 1)
+        found[i, WORDS] = max(0, size - 1)
 
 
 @kernel
@@ -119,11 +129,11 @@ def _precedents(
 ) -> None:
     """For tags mentioned in the text, and in the title: how often the same mention went with the tag."""
     for i, tag in enumerate(tags):
-        for column, where in enumerate((0, IN_TITLE)):
-            if found[i, column]:
+        for count, rate, where in (COUNT, RATE, 0), (IN_TITLE_COUNT, TITLE_RATE, IN_TITLE):
+            if found[i, count]:
                 keys = [token >> HASH_SHIFT ^ where for token in row(names, tag) if not token & (STOP | PAUSE)]
                 words = np.array([find(index, key, -1) for key in keys])
-                found[i, 8 + 2 * column], found[i, 9 + 2 * column] = _rate(tag, words, postings, item_tags, own)
+                found[i, rate], found[i, rate + 1] = _rate(tag, words, postings, item_tags, own)
 
 
 @kernel

@@ -15,10 +15,10 @@ _POSTINGS, _SHORTLIST, _NEAREST = 6000, 60, 30
 
 class Neighbours(Signal[Draft]):
     FEATURES = (
-        Feature("neighbours", 0.02, 0.36),
+        Feature("neighbours", 0.02, 0.37),
         Feature("recent_neighbours", 0.02, 0.48),
         Feature("closest_neighbours", 0.01, 0.0),
-        Feature("neighbour_count", 1, 0.2),
+        Feature("neighbour_count", 1, 0.19),
     )
 
     def gather(self, draft: Draft) -> None:
@@ -32,7 +32,7 @@ class Neighbours(Signal[Draft]):
 
     def reason(self, candidate: int, features: Array) -> str | None:
         count = int(features[3])
-        return f"on {count} similar post{'s' * (count > 1)}" if count else None
+        return f"on {count} similar post{'s' * (count > 1)}" if features[2] > 0.01 else None  # a cosine of 0.1
 
 
 @kernel

@@ -7,42 +7,48 @@ from core.arrays.index import Lookup, find
 from core.arrays.ragged import Rows
 from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal
-from core.ranking.votes import Votes, ballots, tally, top
+from core.ranking.votes import Votes, ballots, directory, position, tally, top
 from core.site.words import rarity, spread
 from core.tagging.draft import Draft
-from core.tagging.signals.mentions import where_found
+from core.tagging.signals.mentions import earliness, where_found
 from core.text.words import CAPITAL, FRAGMENT, HAN, HASH_SHIFT, LENGTH, NUMBER, PAUSE, STOP, Text, extend
 
 _LONGEST = 3  # words
 _READ = 1000  # tokens
-_MOST = 12
+_MOST = 16
+
+# The features' columns. Those from CAPITALS on are means over a phrase's occurrences; the rest are sums.
+NEW, COUNT, IN_TITLE, EARLY, CAPITALS, RARITY, WORDS, LETTERS, ALONE, COHESION, FREEDOM, NOVELTY = range(12)
 
 
 class Phrases(Signal[Draft]):
     FEATURES = (
-        Feature("new", 0.582, -6.82),
+        Feature("new", 0.582, -7.41),
         Feature("new_count", 1, 1.33),
-        Feature("new_in_title", 1, 1.47),
-        Feature("new_early", 0.2, 0.65),
-        Feature("new_capitals", 0.5, 0.57),
-        Feature("new_rarity", 0.3, 2.91),
-        Feature("new_words", 1, -1.09),
-        Feature("new_letters", 4, 0.74),
-        Feature("new_alone", 0.3, 0.99),
-        Feature("site_novelty", 0.1, 1.07),
+        Feature("new_in_title", 1, 1.48),
+        Feature("new_early", 0.2, 0.58),
+        Feature("new_capitals", 0.5, 0.47),
+        Feature("new_rarity", 0.3, 2.83),
+        Feature("new_words", 1, -1.17),
+        Feature("new_letters", 4, 0.69),
+        Feature("new_alone", 0.3, 0.12),
+        Feature("new_cohesion", 0.5, 0.94),
+        Feature("new_freedom", 0.5, 2.2),
+        Feature("site_novelty", 0.1, 0.98),
     )
 
     def gather(self, draft: Draft) -> None:
         if draft.has_text and draft.quotable:
-            text, tags, words = draft.text, draft.site.tags, draft.site.words
+            site, tokens = draft.site, draft.text.tokens[:_READ]
+            tags, words = site.tags, site.words
+            rarities = _rarities(tokens, words.index.lookup, words.postings.rows, words.texts)
             taken = tags.phrases.lookup, tags.of_phrase.links, tags.into, tags.uses, tags.blocked
-            known = words.index.lookup, words.postings.rows, words.texts
-            self.votes = _key_phrases(text.tokens[:_READ], text.title_size, *taken, *known)
-            self.nominees = self.votes[0]
-            self.votes[1][:, 9] = min(1, tags.size / (draft.site.counts.tagged + 1))  # how often a tag has been new
+            keys, values, spans = _occurrences(tokens, rarities, draft.text.title_size)
+            self.nominees, features = self.votes = _best(keys, values, spans, *taken)
+            features[:, NOVELTY] = (np.count_nonzero(tags.offered) + 1) / (site.counts.tagged + 1)
 
     def reason(self, candidate: int, features: Array) -> str | None:
-        return where_found(int(features[1]), features[2] > 0)
+        return where_found(int(features[COUNT]), features[IN_TITLE] > 0)
 
 
 def quote(text: Text, candidate: int) -> str:
@@ -52,26 +58,20 @@ def quote(text: Text, candidate: int) -> str:
 
 
 @kernel
-def _key_phrases(
-    tokens: Array,
-    title_size: int,
-    phrases: Lookup,
-    of_phrase: Links,
-    into: Array,
-    uses: Array,
-    blocked: Array,
-    index: Lookup,
-    postings: Rows,
-    texts: int,
-) -> Votes:
-    """The likeliest runs of telling words. One with the key of a tag in use, or of a blocked one, is left out."""
-    keys, values = ballots(_LONGEST * len(tokens), 9)
-    spans = np.empty(len(keys), np.int64)
+def _rarities(tokens: Array, index: Lookup, postings: Rows, texts: int) -> Array:
+    """From 1 for a word that the site has never seen, towards 0; and 0 for a token that no phrase may hold."""
     rarities = np.zeros(len(tokens), np.float32)
     for i, token in enumerate(tokens):
         if not token & (STOP | PAUSE | FRAGMENT):
             rarities[i] = rarity(spread(postings, find(index, token >> HASH_SHIFT, -1)), texts) / rarity(0, texts)
-    size = 0
+    return rarities
+
+
+@kernel
+def _occurrences(tokens: Array, rarities: Array, title_size: int) -> tuple[Array, Array, Array]:
+    """Every short run of telling words: its key, its features, and the candidate that quotes it."""
+    keys, values = ballots(_LONGEST * len(tokens), NOVELTY + 1)
+    spans, size = np.empty(len(keys), np.int64), 0
     for start in range(len(tokens)):
         key, capitals, rare, letters = 0, 0, 0.0, 0
         for end in range(start, min(start + _LONGEST, len(tokens))):
@@ -84,36 +84,64 @@ def _key_phrases(
             if tokens[end] & HAN and letters == 2:
                 continue
             alone = (start == 0 or not rarities[start - 1]) + (end + 1 == len(tokens) or not rarities[end + 1])
-            keys[size], spans[size], vote = key, ~(start * (_LONGEST + 1) + words), values[size]
-            vote[1], vote[2], vote[3] = 1, start < title_size, 1 / (1 + max(0, start - title_size) / 20)
-            vote[4], vote[5], vote[6], vote[7], vote[8] = capitals / words, rare / words, words - 1, letters, alone / 2
+            keys[size], spans[size] = key, ~(start * (_LONGEST + 1) + words)
+            values[size, COUNT], values[size, IN_TITLE] = 1, start < title_size
+            values[size, EARLY], values[size, CAPITALS] = earliness(start, title_size), capitals / words
+            values[size, RARITY], values[size, WORDS] = rare / words, words - 1
+            values[size, LETTERS], values[size, ALONE] = letters, alone / 2
             size += 1
-
-    distinct, sums = tally(keys[:size], values[:size])
-    merits = np.zeros(len(distinct), np.float32)
-    for i, total in enumerate(sums):
-        total[0] = 1
-        for column in range(4, 9):
-            total[column] /= total[1]
-        merits[i] = (np.sqrt(total[1]) + 2 * total[2]) * total[5] * (1 + total[4]) * (0.5 + total[8]) / (1 + total[6])
-    best, found = ballots(_MOST, 10)
-    size_kept = 0
-    for i in top(merits, 3 * _MOST):
-        if size_kept < _MOST and not _is_taken(find(phrases, distinct[i], -1), of_phrase, into, uses, blocked):
-            for vote in range(size):  # quote it from the body, where capitals mean more than in a title
-                if keys[vote] == distinct[i]:
-                    best[size_kept] = spans[vote]
-                    if not values[vote, 2]:
-                        break
-            for column in range(9):
-                found[size_kept, column] = sums[i, column]
-            size_kept += 1
-    return best[:size_kept], found[:size_kept]
+    _weigh_overlaps(keys[:size], values[:size], spans[:size], len(tokens))
+    return keys[:size], values[:size], spans[:size]
 
 
 @kernel
-def _is_taken(phrase: int, of_phrase: Links, into: Array, uses: Array, blocked: Array) -> bool:
-    for tag in members(of_phrase, phrase):
-        if uses[into[tag]] or blocked[into[tag]]:
-            return True
-    return False
+def _weigh_overlaps(keys: Array, values: Array, spans: Array, tokens: int) -> None:
+    """A phrase coheres if its parts seldom come without it, and is free if it often comes without a longer one."""
+    distinct, totals = tally(keys, np.ones((len(keys), 1), np.float32))
+    slots, counts = directory(distinct), np.zeros((tokens + 1, _LONGEST + 2), np.float32)
+    for i, span in enumerate(spans):
+        counts[divmod(~span, _LONGEST + 1)] = totals[position(slots, distinct, keys[i]), 0]
+    for i, span in enumerate(spans):
+        start, words = divmod(~span, _LONGEST + 1)
+        count = counts[start, words]
+        shorter = max(count, counts[start, words - 1], counts[start + 1, words - 1])
+        longer = max(1, counts[start, words + 1], counts[start - 1, words + 1])
+        values[i, COHESION], values[i, FREEDOM] = (count - 1) / shorter * (words > 1), max(0, 1 - (longer - 1) / count)
+
+
+@kernel
+def _best(
+    keys: Array,
+    values: Array,
+    spans: Array,
+    phrases: Lookup,
+    of_phrase: Links,
+    into: Array,
+    uses: Array,
+    blocked: Array,
+) -> Votes:
+    """The likeliest phrases. One with the key of a tag in use, or of a blocked one, is left out."""
+    distinct, sums = tally(keys, values)
+    merits = np.zeros(len(distinct), np.float32)
+    for i in range(len(sums)):
+        sums[i, NEW] = 1
+        for column in range(CAPITALS, NOVELTY):
+            sums[i, column] /= sums[i, COUNT]
+        weight = (np.sqrt(sums[i, COUNT]) + 2 * sums[i, IN_TITLE]) * (0.2 + sums[i, RARITY]) * (1 + sums[i, CAPITALS])
+        merits[i] = weight * (0.5 + sums[i, ALONE]) * (1 + 2 * sums[i, COHESION]) / (1 + sums[i, WORDS])
+    best, found = ballots(_MOST, NOVELTY + 1)
+    size = 0
+    for i in top(merits, 3 * _MOST):
+        taken = False
+        for tag in members(of_phrase, find(phrases, distinct[i], -1)):
+            taken |= uses[into[tag]] > 0 or blocked[into[tag]]
+        if size < _MOST and not taken:
+            for occurrence in range(len(keys)):  # quote it from the body, where capitals mean more than in a title
+                if keys[occurrence] == distinct[i]:
+                    best[size] = spans[occurrence]
+                    if not values[occurrence, IN_TITLE]:
+                        break
+            for column in range(NOVELTY):
+                found[size, column] = sums[i, column]
+            size += 1
+    return best[:size], found[:size]

@@ -15,9 +15,9 @@ _LATELY = 20  # items
 class Popularity(Signal[Draft]):
     FEATURES = (
         Feature("share", 0.002, -0.05),
-        Feature("uses", 1, 0.34),
+        Feature("uses", 1, 0.35),
         Feature("just_used", 0.005, 0.0),
-        Feature("tags_lately", 0.5, 0.74),
+        Feature("tags_lately", 0.5, 0.75),
     )
 
     def gather(self, draft: Draft) -> None:

@@ -9,11 +9,11 @@ from core.tagging.draft import Draft
 
 
 class Wording(Signal[Draft]):
-    FEATURES = (Feature("wording", 0.05, 0.0), Feature("wording_rank", 0.05, 0.09))
+    FEATURES = (Feature("wording", 0.05, 0.0), Feature("wording_rank", 0.05, 0.08))
 
     def gather(self, draft: Draft) -> None:
         model = draft.models.classifier
-        if len(draft.words) and len(model.tags):
+        if len(draft.words):
             margins = model.margins(draft.words, draft.weights)
             best = top(margins, len(_RANKS))
             values = _RANKS[: len(best)].copy()
