@@ -10,7 +10,7 @@ from core.markov.chain import complete
 from core.models import Models
 from core.queries import Recommendation, ScoredTag, ScoredUser, Topic
 from core.ranking.votes import Votes, distinct, leaders, received, tally, top, top_positive
-from core.site.likeness import search, tag_likeness, tag_profile, text_likeness, text_profile, user_tag_likeness
+from core.site.likeness import search, tag_likeness, tag_profile, text_likeness, text_profile
 from core.site.names import NONE
 from core.site.site import Site
 from core.site.ties import FAINT
@@ -42,14 +42,20 @@ def similar_items(models: Models, item: int, n: int) -> list[Recommendation]:
 
 
 def similar_users(models: Models, user: int, n: int) -> list[ScoredUser]:
-    """By the items that they share, and by the cosine of the tags that they give."""
-    site, reader = models.site, Reader(models, user)
-    by_items, alike, _ = peers(reader, 2 * n + 40)
-    own = tag_profile(site, reader.items[:30])
-    tags = leaders(own, 10, site.tags.offered, 0)[0]
-    by_tags = [site.ties.user[site.counts.taggings[tag]["order"][-n - 10 :]] for tag in tags.tolist()]
+    """By the items that they share, and by the cosine of the tags on their latest items."""
+    site = models.site
+
+    def taste(one: int) -> Votes:
+        latest = site.counts.history[one][-30:]
+        return tag_profile(site, latest["id"][latest["value"] > FAINT].astype(np.int64))
+
+    by_items, alike, _ = peers(Reader(models, user), n + 20)
+    own = tags, weights = taste(user)
+    leading = leaders(own, 5, site.tags.offered, 0)[0].tolist()
+    by_tags = [site.ties.user[site.counts.taggings[tag]["order"][-n // 2 - 2 :]] for tag in leading]
     users = distinct(np.concatenate(([NONE, user], by_items, *by_tags)))[2:]
-    scores = (received((by_items, alike.reshape(-1, 1)), users) + user_tag_likeness(site, own, users)).ravel() / 2
+    cosines = np.array([np.vdot(received(taste(other), tags), weights) for other in users.tolist()], np.float32)
+    scores = (np.minimum(received((by_items, alike.reshape(-1, 1)), users).ravel(), 1) + cosines) / 2
     best = top_positive(scores, n)
     return _users(site, users[best], scores[best])
 

@@ -113,7 +113,7 @@ def _affinity(tastes: Array, candidates: Array, places: Array, vectors: Array) -
             vector = vectors[places[item]]
             length = np.sqrt(_dot(vector, vector) + np.float32(1e-12))
             for column in range(len(tastes)):
-                product = max(0, _dot(tastes[column], vector))
+                product = np.maximum(_dot(tastes[column], vector), 0)
                 found[i, 2 * column], found[i, 2 * column + 1] = product, product / length
     return found
 

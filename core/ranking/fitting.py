@@ -109,12 +109,12 @@ def _calibrate(ranker: Ranker, scaled: Array, peaks: Array, right: Array, weight
     odds = np.where(weights > 0, ranker.forward(scaled, peaks)[0], -np.inf)
     shown = (weights > 0) & (odds >= np.sort(odds, axis=1)[:, [-_SHOWN]])
     inputs, start = np.column_stack((odds[shown], np.ones(shown.sum()))), np.array([1.0, 0.0])
-    lateness = np.exp(3 * np.nonzero(shown)[0] / len(odds) - 2)  # habits drift, and lessons come oldest first
+    worth = weights[shown] * np.exp(3 * np.nonzero(shown)[0] / len(odds) - 2)  # habits drift; the last lesson is newest
     line = start.copy()
     for _ in range(8):
         chances = probability(inputs @ line)
-        curvature = (inputs.T * (lateness * chances * (1 - chances))) @ inputs + _CALIBRATION_PULL * np.eye(2)
-        slope = inputs.T @ (lateness * (chances - right[shown])) + _CALIBRATION_PULL * (line - start)
+        curvature = (inputs.T * (worth * chances * (1 - chances))) @ inputs + _CALIBRATION_PULL * np.eye(2)
+        slope = inputs.T @ (worth * (chances - right[shown])) + _CALIBRATION_PULL * (line - start)
         line -= np.linalg.solve(curvature, slope)
     stretch, shift = max(0.1, line.item(0)), line.item(1)
     ranker.linear, ranker.outer = ranker.linear * stretch, ranker.outer * stretch

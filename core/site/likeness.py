@@ -22,7 +22,7 @@ def text_profile(site: Site, items: Array, weights: Array | None = None, depth: 
 
 
 def tag_profile(site: Site, items: Array, weights: Array | None = None) -> Votes:
-    return _profile(items, _or_even(weights, items), site.counts.item_tags.rows, *_tags(site), _WHOLE)
+    return _profile(items, _or_even(weights, items), *_tags(site), _WHOLE)
 
 
 def text_likeness(site: Site, profile: Votes, items: Array, depth: int = _WHOLE) -> Array:
@@ -31,20 +31,15 @@ def text_likeness(site: Site, profile: Votes, items: Array, depth: int = _WHOLE)
 
 
 def tag_likeness(site: Site, profile: Votes, items: Array) -> Array:
-    return _cosines(profile, items, site.counts.item_tags.rows, *_tags(site), _WHOLE)
-
-
-def user_tag_likeness(site: Site, profile: Votes, users: Array) -> Array:
-    """The same for the tags that each user gave."""
-    return _cosines(profile, users, site.counts.user_tags.rows, *_tags(site), _WHOLE)
+    return _cosines(profile, items, *_tags(site), _WHOLE)
 
 
 def _words(site: Site) -> tuple[Rows, Rows, int]:
     return site.words.bags.rows, site.words.postings.rows, site.words.texts
 
 
-def _tags(site: Site) -> tuple[Rows, int]:
-    return site.counts.taggings.rows, site.counts.tagged // 2
+def _tags(site: Site) -> tuple[Rows, Rows, int]:
+    return site.counts.item_tags.rows, site.counts.taggings.rows, site.counts.tagged // 2
 
 
 def _or_even(weights: Array | None, items: Array) -> Array:

@@ -74,7 +74,7 @@ def spread(postings: Rows, word: int) -> int:
 
 
 @kernel
-def rarity(items: int, texts: int) -> float:
+def rarity(items: int, texts: int) -> np.float32:
     """The inverse document frequency of a word that so many items have: about ln((texts + 2) / (items + 1)) + 0.5.
 
     A float's bits are its base-2 logarithm to within 0.09, which is close enough for a weight and many times quicker.

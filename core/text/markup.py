@@ -16,6 +16,7 @@ _BLOCK = re.compile(r"</?(?:p|div|li|h[1-6]|br|td|th|pre|blockquote)\b[^<>]*>", 
 _INLINE = re.compile(r"</?[a-zA-Z][^<>]*>")
 _TARGET = re.compile(r"\]\([^()\s]*\)")
 _URL = re.compile(r"https?://[!#-'*-;=?-Z_a-z~]*")
+_GAP = re.compile(r"[\s|]{4,}")
 _LONG_NUMBER = re.compile(r"&#\d{9,}")  # no character has such a code, and `int` refuses thousands of digits
 
 
@@ -24,5 +25,7 @@ def prose(markup: str) -> str:
     text = _EMBEDDED.sub("", markup)[: 8 * LONGEST]
     if "<" in text:
         text = _INLINE.sub(" ", _BLOCK.sub(_PAUSE, _UNSEEN.sub(" ", text)))
-    text = _URL.sub(" ", _TARGET.sub(" ", text))[:LONGEST]
+    text = _URL.sub(" ", _TARGET.sub(" ", text))
+    if len(text) > LONGEST:
+        text = _GAP.sub(_PAUSE, text)[:LONGEST]
     return html.unescape(_LONG_NUMBER.sub(" ", text)).replace("\n\n", _PAUSE).strip(" |\n\r\t")

@@ -21,6 +21,7 @@ class Habits(Signal[Draft]):
         Feature("own_alike", 0.05, 0.0),
         Feature("own_closest", 0.02, 0.43),
         Feature("own_count", 1, 0.09),
+        Feature("own_without_text", 0.05, 0.5),
     )
 
     def gather(self, draft: Draft) -> None:
@@ -38,6 +39,7 @@ class Habits(Signal[Draft]):
     def measure(self, candidates: Array) -> Array | None:
         if (found := super().measure(candidates)) is not None:
             _count(found, candidates, self.subject.site.counts.user_tags[self.subject.user])
+            found[:, 5] = found[:, 0] * (not self.subject.has_text)  # habit decides more where there is no text
         return found
 
     def reason(self, candidate: int, features: Array) -> str | None:
@@ -65,7 +67,7 @@ def _vote(ties: Array, alike: Array, taggings: Rows) -> Votes:
         most += len(row(taggings, tie))
         recent_total += 1 / (1 + age / 2)
         alike_total += alike[age] ** 3
-    tags, values = ballots(most, 5)
+    tags, values = ballots(most, 6)
     size = 0
     for age, tie in enumerate(ties):
         for tagging in row(taggings, tie):

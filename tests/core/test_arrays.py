@@ -1,0 +1,95 @@
+"""Each container beside the list or dictionary that it stands for."""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+import pytest
+
+from core.arrays.chains import Chains
+from core.arrays.index import Index
+from core.arrays.ragged import Strings
+from core.arrays.sparse import largest_by_row
+from core.arrays.timelines import Timelines, around, newest, place
+from core.ranking.votes import distinct, leaders, received, tally, top
+
+
+@pytest.fixture(params=range(5))
+def rng(request):
+    return np.random.default_rng(request.param)
+
+
+def test_strings(rng):
+    strings, twin = Strings(), {}
+    for step in range(100):
+        rows = rng.permutation(50)[:3]
+        values = ["é" * rng.integers(40) + str(step) for _ in rows]
+        strings.set(rows, values)
+        twin |= zip(rows.tolist(), values, strict=True)
+        if step % 30 == 0:
+            strings.pack(0.1)
+    assert strings.get_all(np.arange(60)) == [twin.get(row, "") for row in range(60)]
+    assert [strings.get(row) for row in twin] == list(twin.values())
+
+
+def test_rewriting_a_row_takes_no_more_room():
+    strings = Strings()
+    for size in [100, 10] * 500:
+        strings.set(np.array([0]), ["x" * size])
+    assert strings.used == 100
+
+
+def test_index(rng):
+    index, twin = Index(), {}
+    for _ in range(20):
+        keys = rng.integers(-300, 300, 40) * 0x1234567
+        assert index.add(keys).tolist() == [twin.setdefault(key, len(twin)) for key in keys.tolist()]
+    assert index.get(5) == -1
+    assert index.get_all(np.array(list(twin)) & 0xFFFFFFFF, 0xFFFFFFFF).tolist() == list(twin.values())
+
+
+def test_chains(rng):
+    chains, groups = Chains(), rng.integers(10, size=100)
+    for some in np.split(groups, 5):
+        chains.join(some)
+    assert chains.members(np.array([3, 99, 1])).tolist() == [
+        *np.flatnonzero(groups == 3)[::-1],
+        *np.flatnonzero(groups == 1)[::-1],
+    ]
+
+
+def test_timelines(rng):
+    lines, twin = Timelines(), defaultdict(Counter)
+    for _ in range(60):
+        rows, times, ids = rng.integers(4, size=(3, 12))
+        values = rng.choice([-1, 1, 2], 12)
+        lines.add(rows, ids, values, times)
+        for row, at, id_, value in zip(rows.tolist(), times.tolist(), ids.tolist(), values.tolist(), strict=True):
+            twin[row][at, id_] += value
+        for row in twin:
+            twin[row] = +twin[row]
+            assert lines[row].tolist() == [(at, id_, id_, value) for (at, id_), value in sorted(twin[row].items())]
+    marks = lines[0]
+    assert place(marks, 2.0, 1) == sum(mark < (2, 1) for mark in twin[0])
+    assert newest(marks, 3).tolist() == marks.tolist()[-3:]
+    assert around(marks, 99.0, 3).tolist() == marks.tolist()[-3:]
+    assert around(marks, -1.0, 3).tolist() == marks.tolist()[:3]
+
+
+def test_largest_by_row(rng):
+    rows, values = rng.integers(5, size=60), rng.normal(size=60).astype(np.float32)
+    matrix = largest_by_row(rows, np.arange(60), values, 4)
+    for row in range(5):
+        assert matrix[row]["id"].tolist() == sorted(np.flatnonzero(rows == row), key=lambda i: -abs(values[i]))[:4]
+
+
+def test_votes(rng):
+    ids, values = rng.integers(30, size=200), rng.integers(-1, 4, (200, 2)).astype(np.float32)
+    order = list(dict.fromkeys(ids.tolist()))
+    sums = np.array([values[ids == id_].sum(axis=0) for id_ in range(31)])
+    assert distinct(ids).tolist() == order
+    assert tally(ids, values)[1].tolist() == sums[order].tolist()
+    assert received((ids, values), np.array([30, 4, 2])).tolist() == sums[[30, 4, 2]].tolist()
+    best = sorted((id_ for id_ in order if id_ % 2 and sums[id_, 1] > 0), key=lambda id_: -sums[id_, 1])
+    assert leaders(tally(ids, values), 5, np.arange(30) % 2 == 1, 1)[0].tolist() == best[:5]
+    for n in 0, 7, 300:
+        assert top(values[:, 0].copy(), n).tolist() == np.argsort(-values[:, 0], kind="stable")[:n].tolist()

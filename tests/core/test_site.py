@@ -1,0 +1,149 @@
+"""The live counts, beside a ledger that works them out from scratch."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from core.changes import Event, Merge, Post
+from core.engine import Engine
+from core.queries import ItemQuery, TagQuery
+from core.site import counts as counts_module
+from core.site.documents import documents
+from core.site.ties import DISMISS, LIKE, TAG, UNTAG, VIEW
+from core.text.tags import fold
+from core.training.holdout import plan
+from core.training.replay import withhold
+from tests.core.sites import Ledger, blog, chaos, engine_of, tell
+
+
+def facts(site):
+    items, users, tags, counts = site.items.ids, site.users.ids, site.tags.folded, site.counts
+
+    def marks(lines, rows, ids):
+        return sorted((rows[row], ids[m[2]], m[0], m[3]) for row in range(len(rows)) for m in lines[row].tolist())
+
+    return {
+        "visible": {items[item] for item in site.catalogue[0]["id"]},
+        "item tags": {(item, tag): count for item, tag, _, count in marks(counts.item_tags, items, tags)},
+        "user tags": {(user, tag): count for user, tag, _, count in marks(counts.user_tags, users, tags)},
+        "taggings": marks(counts.taggings, tags, items),
+        "history": marks(counts.history, users, items),
+        "audience": marks(counts.audience, items, users),
+        "uses": {tags[t]: (site.tags.uses[t], site.tags.square[t]) for t in np.flatnonzero(site.tags.uses)},
+        "postings": sorted(
+            (site.words.index.keys[word], items[item])
+            for word in range(site.words.index.size)
+            for item in site.words.postings[word]["id"]
+        ),
+        "totals": (counts.total, counts.tagged, site.words.texts),
+    }
+
+
+def in_batches(changes, size):
+    engine = Engine()
+    for start in range(0, len(changes), size):
+        tell(engine, *changes[start : start + size])
+    return engine
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_counts_are_those_of_the_facts_however_they_arrive(seed, monkeypatch):
+    monkeypatch.setattr(counts_module, "RECENT", 3)
+    changes = list(chaos(seed))
+    site, ledger = in_batches(changes, 1).models.site, Ledger(changes)
+    found, item_tags = facts(site), ledger.item_tags()
+    assert found["visible"] == ledger.visible()
+    assert found["item tags"] == item_tags
+    assert found["user tags"] == Counter((u, t) for (u, _), tags in ledger.taggings().items() for t in tags if u)
+    assert found["uses"] == {
+        tag: (len(some := [n for (_, t), n in item_tags.items() if t == tag]), sum(n * n for n in some))
+        for _, tag in item_tags
+    }
+    assert found == facts(in_batches(changes, 40).models.site)
+    every = sorted(mark[:2] for item in range(site.items.size) for mark in site.counts.audience[item].tolist())
+    recent = [mark[:2] for mark in site.counts.recent[0].tolist()]
+    assert min(3, len(every)) <= len(recent) <= 12
+    assert recent == every[len(every) - len(recent) :]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_promises_hold_for_every_method(seed):
+    changes = list(chaos(seed))
+    engine, ledger = in_batches(changes, 10), Ledger(changes)
+    offered = {tag for _, tag in ledger.item_tags()} - ledger.blocked
+    assert {fold(tag) for tag, _ in engine.tags("", 200)} == offered
+    assert {fold(tag) for topic in engine.topics(200) for tag in topic.tags} <= offered
+    for user in [f"u{i}" for i in range(7)]:
+        for method in "blend", "mcts", "tsm":
+            listed = [item.id for item in engine.recommend(ItemQuery(user, 200, method=method, explain=True))]
+            assert sorted(listed) == sorted(ledger.visible() - ledger.seen(user))
+        for method in "blend", "tsm", "tsm-personal", "fusion-direct", "fusion-cut":
+            suggested = engine.suggest(TagQuery("soul and jazz", user=user, n=200, method=method, explain=True))
+            assert {fold(one.tag) for one in suggested if not one.new} == offered
+            assert not {ledger.root(one.tag) for one in suggested} & ledger.blocked
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_snapshot_and_the_rest_of_the_log_come_to_the_same(seed):
+    changes = list(chaos(seed))
+    whole = engine_of(*changes[:80])
+    whole.models.site.pack()
+    restored = Engine().restore({name: array.copy() for name, array in whole.to_arrays().items()})
+    for engine in whole, restored:
+        tell(engine, *changes[80:])
+    assert facts(restored.models.site) == facts(whole.models.site)
+    assert restored.suggest(TagQuery("jazz oven", user="u1")) == whole.suggest(TagQuery("jazz oven", user="u1"))
+
+
+def test_withholding_is_exact():
+    changes = blog(40, 10, 5, fresh=True)
+    site = engine_of(*changes).models.site
+    before, rounds = facts(site), [round_ for stage in plan(site) for round_ in stage]
+    withhold(site, rounds)
+    held = {site.items.ids[site.ties.item[tie]] for round_ in rounds for tie in round_.posts}
+    assert len(held) == 24
+    assert (
+        facts(site)["postings"]
+        == facts(engine_of(*[c for c in changes[:40] if c.id not in held]).models.site)["postings"]
+    )
+    withhold(site, rounds, withheld=False)
+    assert facts(site) == before
+
+
+@pytest.mark.parametrize(
+    ("kinds", "expected"),
+    [
+        (["view", "like", "view"], (LIKE, 1)),
+        (["like", "dismiss", "view"], (DISMISS, 1)),
+        (["dismiss", "like"], (LIKE, 1)),
+        (["tag", "like"], (TAG, 0)),
+        (["view", "tag", "untag"], (VIEW, 0)),
+        (["tag", "untag"], (UNTAG, 1)),
+    ],
+)
+def test_a_tie_sums_up_its_events_in_time_order(kinds, expected):
+    events = [Event("ann", kind, "a", ["x"] if "tag" in kind else (), at) for at, kind in enumerate(kinds)]
+    site = engine_of(Post("a"), *reversed(events)).models.site
+    ((at, tie, _, _),) = site.counts.history[site.users.ids.number("ann")].tolist()
+    assert (site.ties.kind[tie], at) == expected
+
+
+def test_the_commonest_visible_spelling_is_shown():
+    engine = engine_of(Post("a", tags=["SQL"]), Post("b", tags=["sql"]), Post("c", tags=["SQL", "db"]))
+    assert engine.tags("s", 5) == [("SQL", 3)]
+    tell(engine, Post("a", tags=["SQL"], hidden=True), Post("c", tags=["db"]))
+    assert engine.spell(["Sql", "unheard of", "SQL"]) == ["sql", "unheard of"]
+    tell(engine, Merge(["sql", "db"], "Databases"))
+    assert engine.tags("", 5) == engine.tags("sq", 5) == [("Databases", 2)]
+    assert engine.tags_of("b") == ["Databases"]
+
+
+def test_a_document_has_its_words_taggings_and_users():
+    events = Event("bo", "tag", "a", ["y"], 1), Event("cy", "view", "a", at=2), Event("di", "like", "a", at=3)
+    site = engine_of(Post("a", "Oven", "the loaf", "ann", ["x"]), *events).models.site
+    document = documents(site, np.array([1]))
+    assert document.word_counts.tolist() == [3]  # the title's word weighs double
+    assert [site.tags.folded[tag] for tag in document.tags] == ["x", "y"]
+    assert [site.users.ids[user] for user in document.taggers] == ["ann", "bo"]
+    assert [site.users.ids[user] for user in document.users] == ["ann", "bo", "di"]

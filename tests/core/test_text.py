@@ -1,0 +1,61 @@
+import pytest
+
+from core.text.markup import LONGEST, prose
+from core.text.tags import fold
+from core.text.words import PAUSE, STOP, Text
+
+
+def words(text):
+    read = Text("", prose(text))
+    return [read.quote(i, i + 1) for i, token in enumerate(read.tokens) if not token & (STOP | PAUSE)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("I use C++, C#, .NET and R in the UK.", ["C++", "C#", ".NET", "R", "UK"]),
+        ("IT is what it is", ["IT"]),
+        ("Python 3.10 isn't old", ["Python", "3.10", "old"]),
+        ("用Python做数据分析", ["Python", "数据分析"]),
+        ("東京でラーメンを", ["東京", "ラーメン"]),
+        ("Это новые книги", ["новые", "книги"]),
+        ("हिन्दी भाषा", ["हिन्दी", "भाषा"]),
+        ("ＦＵＬＬ width", ["FULL", "width"]),
+        ("<p class='x'>Fish &amp; <b>chips</b></p><script>var secret</script><!-- aside -->", ["Fish", "chips"]),
+        ("# Head\n\n**bold** [link](http://example.org/page) `code`", ["Head", "bold", "link", "code"]),
+        ("x < y > z", ["x", "y", "z"]),
+        ("![cat](data:image/png;base64," + "A" * 500_000 + ") purrs", ["cat", "purrs"]),
+        ("<div>" * 10_000 + "deep", ["deep"]),
+        ("&#" + "9" * 5000 + "; sequel", ["sequel"]),
+    ],
+    ids=range(14),
+)
+def test_words(text, expected):
+    assert words(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [("start-up", "Startups"), ("E-mail", "email"), ("книга", "книги"), ("数据 可视化", "数据可视化")],
+)
+def test_phrases_that_share_a_key(one, other):
+    assert Text(one).key == Text(other).key != 0
+
+
+def test_languages_are_told_apart():
+    assert len({Text(name).key for name in ["C", "C++", "C#", ".NET", "net", "R"]}) == 6
+
+
+def test_a_thai_word_is_found_in_a_sentence():
+    word, sentence = Text("", "ภาษาไทย").tokens[1:].tolist(), Text("", "ฉันเรียนภาษาไทยทุกวัน").tokens.tolist()
+    assert any(sentence[i : i + len(word)] == word for i in range(len(sentence)))
+
+
+def test_only_the_start_is_read():
+    assert len(prose("word " * 400_000)) <= LONGEST
+
+
+def test_tag_identity():
+    assert fold("  Ｍachine\t LEARNING ") == "machine learning"
+    assert fold("Straße") == fold("STRASSE")
+    assert len({fold(tag) for tag in ["C", "C++", "C#", ".NET", "NA", "no", "3.10", "3.1"]}) == 8
