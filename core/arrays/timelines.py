@@ -33,13 +33,12 @@ class Timelines(Ragged):
 @leaf
 def place(marks: Array, at: float, order: int) -> int:
     """How many of a row's marks come before that time and order."""
-    low, high = 0, len(marks)
-    while low < high:
-        middle = (low + high) >> 1
-        if marks[middle].at < at or (marks[middle].at == at and marks[middle].order < order):
-            low = middle + 1
-        else:
-            high = middle
+    low, left = 0, len(marks)
+    while left:  # a binary search with no branch to mispredict
+        half = left >> 1
+        mark = marks[np.uint64(low + half)]
+        low += ((mark.at < at) | ((mark.at == at) & (mark.order < order))) * (left - half)
+        left = half
     return low
 
 

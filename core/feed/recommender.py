@@ -57,7 +57,7 @@ class Shelf:
 
 class Recommender(State):
     def __init__(self) -> None:
-        self.ranker = Ranker(PANEL.features, intercept=-9.6)
+        self.ranker = Ranker(PANEL.features, intercept=-8.5)
 
     def recommend(self, reader: Reader, query: ItemQuery) -> list[Recommendation]:
         shelf, n = Shelf(reader, query), query.n
@@ -110,17 +110,17 @@ def _by_topics(shelf: Shelf, n: int) -> tuple[Array, Array]:
 
 @kernel
 def _without(items: Array, excluded: Array) -> Array:
-    slots = directory(excluded)
-    return np.array([item for item in items if position(slots, excluded, item) < 0])
+    table = directory(excluded)
+    return np.array([item for item in items if position(table, item) < 0])
 
 
 @kernel
 def _with_any(items: Array, tags: Array, item_tags: Rows) -> Array:
-    slots = directory(tags)
+    table = directory(tags)
     kept, size = np.empty(len(items), np.int64), 0
     for item in items:
         for mark in row(item_tags, item):
-            if position(slots, tags, mark.id) >= 0:
+            if position(table, mark.id) >= 0:
                 kept[size] = item
                 size += 1
                 break

@@ -50,11 +50,11 @@ def interest(starts: Array, tags: Array, sources: Array) -> Votes:
 
     A[l, i] is the share of the steps from a basket with l that led to a basket with i.
     """
-    slots = directory(sources)
+    table = directory(sources)
     steps = np.zeros(len(sources))
     before_last = starts[max(0, len(starts) - 2)]
     for tag in tags[:before_last]:
-        source = position(slots, sources, tag)
+        source = position(table, tag)
         if source >= 0:
             steps[source] += 1
     targets, values = ballots(len(tags), 1)
@@ -62,7 +62,7 @@ def interest(starts: Array, tags: Array, sources: Array) -> Votes:
     for basket in range(len(starts) - 2):
         weight = 0.0
         for tag in tags[starts[basket] : starts[basket + 1]]:
-            source = position(slots, sources, tag)
+            source = position(table, tag)
             if source >= 0:
                 weight += 1 / steps[source] / len(sources)
         if weight:

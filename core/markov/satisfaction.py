@@ -25,26 +25,26 @@ def satisfaction(
     """
     liked, p_u = liking
     tags = distinct(np.array([np.int64(mark.id) for item in items for mark in row(item_tags, item)]))
-    tag_slots, liked_slots = directory(tags), directory(liked)
+    tag_table, liked_table = directory(tags), directory(liked)
     p_given = np.zeros((len(liked), len(tags)), np.float32)
     for j, tag in enumerate(liked):
         marks = newest(row(by_tag, tag), sample)
         users = distinct(np.array([np.int64(tie_users[mark.order]) for mark in marks if tie_users[mark.order] != NONE]))
         for user in users:
             for mark in newest(row(user_tags, user), sample):
-                i = position(tag_slots, tags, mark.id)
+                i = position(tag_table, mark.id)
                 if i >= 0:
                     p_given[j, i] += 1 / len(users)
-        i = position(tag_slots, tags, tag)
+        i = position(tag_table, tag)
         if i >= 0:
             p_given[j, i] = 1  # β
     scores, own = np.zeros(len(items), np.float32), np.empty(len(tags), np.int64)
     for r, item in enumerate(items):
         marks = row(item_tags, item)
         for n, mark in enumerate(marks):
-            own[n] = position(tag_slots, tags, mark.id)
+            own[n] = position(tag_table, mark.id)
         for mark in marks:
-            j = position(liked_slots, liked, mark.id)
+            j = position(liked_table, mark.id)
             if j >= 0:
                 for i in own[: len(marks)]:
                     scores[r] += p_given[j, i] * p_u[j, 0]
@@ -57,10 +57,10 @@ def fill_up(others: Array, items: Array, scores: Array, item_tags: Rows) -> Arra
     filled = np.zeros(len(others), np.float32)
     for r, item in enumerate(items):
         tags = np.array([np.int64(mark.id) for mark in row(item_tags, item)])
-        slots = directory(tags)
+        table = directory(tags)
         for n, other in enumerate(others):
             marks, shared = row(item_tags, other), 0
             for mark in marks:
-                shared += position(slots, tags, mark.id) >= 0
+                shared += position(table, mark.id) >= 0
             filled[n] += scores[r] * shared / (len(tags) + len(marks) - shared)
     return filled

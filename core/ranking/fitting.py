@@ -9,7 +9,7 @@ import numpy as np
 from core.jit import Array
 from core.ranking.ranker import HIDDEN, Ranker, probability
 
-FEWEST = 30
+FEWEST = 15
 """With fewer lessons than this, the built-in weights stay."""
 
 _WIDTH = 64  # candidates of one lesson that are looked at; the weakest are sampled

@@ -1,11 +1,16 @@
 """Adding up votes for ids, at a cost that depends on the votes and not on how many ids there are."""
 
+from typing import Any
+
 import numpy as np
 
 from core.jit import Array, kernel, leaf
 
 Votes = tuple[Array, Array]
 """Ids, as int64, and a row of float32 values for each."""
+
+Directory = tuple[Array, Array]
+"""Slots that hold ids' numbers, from 1; and the ids, by number."""
 
 
 @kernel
@@ -17,55 +22,35 @@ def ballots(most: int, width: int) -> Votes:
 @kernel
 def tally(ids: Array, values: Array) -> Votes:
     """Each id once, in order of first appearance, with the sum of its rows."""
-    slots = _slots(len(ids))
-    seen, sums = np.empty(len(ids), np.int64), np.empty(values.shape, np.float32)
-    n = 0
-    for vote, id_ in enumerate(ids):
-        slot = _slot(slots, seen, id_)
-        if slots[slot]:
-            for column in range(values.shape[1]):
-                sums[slots[slot] - 1, column] += values[vote, column]
-        else:
-            seen[n] = id_
-            for column in range(values.shape[1]):
-                sums[n, column] = values[vote, column]
-            n += 1
-            slots[slot] = n
-    return seen[:n], sums[:n]
+    (_, seen), places = _number(ids, 2)
+    return seen[1:], _sums(places, values, len(seen))
 
 
 @kernel
 def distinct(ids: Array) -> Array:
-    return tally(ids, np.empty((len(ids), 0), np.float32))[0]
+    return _number(ids, 2)[0][1][1:]
 
 
 @kernel
-def directory(ids: Array) -> Array:
+def directory(ids: Array) -> Directory:
     """A hash table in which `position` finds distinct ids."""
-    slots = _slots(4 * len(ids))
-    for i, id_ in enumerate(ids):
-        slots[_slot(slots, ids, id_)] = i + 1
-    return slots
+    return _number(ids, 4)[0]
 
 
 @leaf
-def position(slots: Array, ids: Array, id_: int) -> int:
-    """Where `id_` stands in `ids`, or -1."""
-    return slots[_slot(slots, ids, id_)] - 1
+def position(table: Directory, id_: int) -> int:
+    """Where `id_` stands among the ids that the table was made of, or -1."""
+    return table[0][_slot(table, id_)] - 1
 
 
 @kernel
 def received(votes: Votes, candidates: Array) -> Array:
     """The sum of the votes for each of some distinct candidates."""
     ids, values = votes
-    slots = directory(candidates)
-    sums = np.zeros((len(candidates), values.shape[1]), np.float32)
-    for vote, id_ in enumerate(ids):
-        candidate = position(slots, candidates, id_)
-        if candidate >= 0:
-            for column in range(values.shape[1]):
-                sums[candidate, column] += values[vote, column]
-    return sums
+    table, places = directory(candidates), np.empty(len(ids), np.uint32)
+    for vote in range(len(ids)):
+        places[vote] = position(table, ids[vote]) + 1
+    return _sums(places, values, len(candidates) + 1)
 
 
 @kernel
@@ -111,20 +96,42 @@ def leaders(votes: Votes, n: int, allowed: Array, column: int = 0) -> Votes:
 
 
 @kernel
-def _slots(ids: int) -> Array:
+def _number(ids: Array, room: int) -> tuple[Directory, Array]:
+    """Number the ids from 1, in order of first appearance. Returns their table, and the number of each."""
     size = 16
-    while size < 2 * ids:
+    while size < room * len(ids):
         size *= 2
-    return np.zeros(size, np.int32)
+    slots, seen = table = np.zeros(size, np.uint32), np.empty(len(ids) + 1, np.int64)
+    places, count = np.empty(len(ids), np.uint32), 1
+    for i in range(len(ids)):
+        slot = _slot(table, ids[i])
+        is_new = slots[slot] == 0
+        places[i] = slots[slot] = slots[slot] + is_new * count
+        seen[count] = ids[i]
+        count += is_new
+    return (slots, seen[:count]), places
 
 
 @leaf
-def _slot(slots: Array, ids: Array, id_: int) -> int:
-    """The slot that holds an id's position plus one, or the empty slot where it would go.
+def _slot(table: Directory, id_: int) -> Any:
+    """The slot that holds an id's number, or the empty slot where it would go.
 
-    Whether an id is there is a coin toss, so the two tests are joined without a branch. Only a collision jumps.
+    Whether an id is there is a coin toss, which no processor can predict. So an empty slot points to a copy of the
+    id, and only a collision takes a branch. Ids are dense numbers or hashes, and start at their own low bits.
     """
-    slot = (id_ * 0x2545F4914F6CDD1D >> 32) & (len(slots) - 1)
-    while len(ids) and (slots[slot] != 0) & (ids[max(0, slots[slot] - 1)] != id_):
-        slot = (slot + 1) & (len(slots) - 1)
+    slots, seen = table
+    mask = np.uint64(len(slots) - 1)
+    slot, seen[0] = np.uint64(id_) & mask, id_
+    while seen[slots[slot]] != id_:
+        slot = (slot + np.uint64(id_ * 0x2545F4914F6CDD1D >> 32 | 1)) & mask
     return slot
+
+
+@kernel
+def _sums(places: Array, values: Array, size: int) -> Array:
+    """Add each row of values to its place. Place 0 is thrown away."""
+    sums = np.zeros((size, values.shape[1]), np.float32)
+    for column in range(values.shape[1]):
+        for vote in range(len(places)):
+            sums[places[vote], column] += values[vote, column]
+    return sums[1:]

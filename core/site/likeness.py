@@ -1,6 +1,6 @@
 """How alike items are, in their words and in their tags.
 
-A profile is a sparse vector over words or tags: ids, and a column of weights of length 1 for each way of weighing.
+A profile is a sparse vector over words or tags: ids, and one or two columns of weights, each of length 1.
 """
 
 import numpy as np
@@ -92,16 +92,14 @@ def _cosines(profile: Votes, items: Array, bags: Rows, lists: Rows, total: int, 
     cosines = np.zeros((len(items), weights.shape[1]), np.float32)
     if not len(ids):
         return cosines
-    slots = directory(ids)
+    table, last = directory(ids), weights.shape[1] - 1
     for i, item in enumerate(items):
-        square = np.float32(1e-9)
+        square, first_product, last_product = np.float32(1e-9), np.float32(0), np.float32(0)
         for entry in row(bags, item)[:depth]:
-            value = entry.value * rarity(spread(lists, entry.id), total)
+            value, shared = entry.value * rarity(spread(lists, entry.id), total), position(table, entry.id)
             square += value * value
-            shared = position(slots, ids, entry.id)
             value *= np.float32(shared >= 0)
-            for column in range(weights.shape[1]):
-                cosines[i, column] += value * weights[shared, column]
-        for column in range(weights.shape[1]):
-            cosines[i, column] /= np.sqrt(square)
+            first_product += value * weights[shared, 0]
+            last_product += value * weights[shared, last]
+        cosines[i, 0], cosines[i, last] = first_product / np.sqrt(square), last_product / np.sqrt(square)
     return cosines

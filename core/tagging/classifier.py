@@ -19,7 +19,8 @@ _EXAMPLES = 100
 _EPOCHS = 4
 _BIAS = 0.5
 _SMALLEST = 0.01  # weights nearer to zero are dropped
-_MOST_PER_WORD = 256
+_MOST_WEIGHTS = 3_000_000
+_MOST_PER_WORD = 192
 
 
 class _Problem(NamedTuple):
@@ -31,6 +32,7 @@ class _Problem(NamedTuple):
     signs: Array
     vocabulary: int
     costs: Array  # of getting each text wrong
+    budget: int  # weights to keep
 
 
 class Classifier(State):
@@ -62,7 +64,7 @@ class Classifier(State):
 
 def _problems(site: Site, items: Array, tags: Array) -> Iterator[_Problem]:
     words, random = site.words, np.random.default_rng(0)
-    texts, matrix = items[:0], None
+    texts, matrix, budget = items[:0], None, _MOST_WEIGHTS * _BLOCK // max(len(tags), _BLOCK)
     for block in np.split(tags, range(_BLOCK, len(tags), _BLOCK)):
         if len(items) > _MOST_TEXTS:
             examples = np.concatenate([site.counts.taggings[tag]["id"][-_EXAMPLES:] for tag in block])
@@ -78,7 +80,7 @@ def _problems(site: Site, items: Array, tags: Array) -> Iterator[_Problem]:
         lanes[block] = np.arange(len(block))
         signs = np.full((len(texts), _BLOCK + 1), -1, np.int8)
         signs[np.repeat(np.arange(len(texts)), counts), lanes[marks["id"]]] = 1
-        yield _Problem(*matrix, signs, words.index.size, _costs(site.items.born[texts]))
+        yield _Problem(*matrix, signs, words.index.size, _costs(site.items.born[texts]), budget)
 
 
 def _costs(born: Array) -> Array:
@@ -91,8 +93,11 @@ def _solve(problem: _Problem) -> tuple[Array, Array, Array, Array]:
     """The word, lane and value of each weight that matters, and the lanes' biases."""
     random = np.random.default_rng(0)
     visits = np.concatenate([random.permutation(len(problem.signs)) for _ in range(_EPOCHS)])
-    weights, biases = _coordinate_descent(*problem, visits)
-    words, lanes = np.nonzero(np.abs(weights) > _SMALLEST)
+    weights, biases = _coordinate_descent(*problem[:-1], visits)
+    kept = np.flatnonzero(np.abs(weights) > _SMALLEST)
+    if len(kept) > problem.budget:
+        kept = kept[np.argpartition(-np.abs(weights.ravel()[kept]), problem.budget)[: problem.budget]]
+    words, lanes = np.divmod(kept, _BLOCK)
     return words, lanes, weights[words, lanes], biases * np.float32(_BIAS)
 
 

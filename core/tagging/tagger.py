@@ -21,8 +21,8 @@ class Tagger(State):
     """One ranker for texts, and one for items that have none, such as bookmarks and films."""
 
     def __init__(self) -> None:
-        self.texts = Ranker(PANEL.features, intercept=-8.0)
-        self.bookmarks = Ranker(PANEL.features, intercept=-5.8)
+        self.texts = Ranker(PANEL.features, intercept=-8.2)
+        self.bookmarks = Ranker(PANEL.features, intercept=-7.0)
 
     def suggest(self, draft: Draft, query: TagQuery) -> list[Suggestion]:
         if query.method != "blend":
@@ -84,5 +84,5 @@ def by_topics(draft: Draft, method: TagMethod, n: int, prefix: str = "") -> tupl
 
 @kernel
 def _allowed(candidates: Array, offered: Array, chosen: Array) -> Array:
-    slots = directory(chosen)
-    return np.array([tag for tag in candidates if tag < 0 or (offered[tag] and position(slots, chosen, tag) < 0)])
+    table = directory(chosen)
+    return np.array([tag for tag in candidates if tag < 0 or (offered[tag] and position(table, tag) < 0)])

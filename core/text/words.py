@@ -5,9 +5,11 @@ phrase's key follows from its tokens and ignores where they were cut: `start-up`
 one key, as do two segmentations of a Chinese name.
 """
 
-from collections.abc import Iterator, Sequence
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from functools import cached_property, lru_cache, reduce
-from struct import pack
+from itertools import accumulate
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -46,21 +48,15 @@ _PARTICLE = regex.compile(r"\p{Hiragana}{1,3}")
 _ENGLISH, _RUSSIAN = Stemmer.Stemmer("english", 0), Stemmer.Stemmer("russian", 0)
 
 
-class _Run(NamedTuple):
-    """What lies between two spaces: its tokens, packed, and for each the glue before it and the word as written."""
-
-    tokens: bytes
-    words: tuple[tuple[str, str], ...]
-
-
 class Text:
     """A title and a body, as one sequence of tokens."""
 
     def __init__(self, title: str, body: str = "") -> None:
-        head = [*map(_RUNS.__getitem__, title.split()), _RUNS["|"]]
-        self._runs = [*head, *map(_RUNS.__getitem__, body.split())]
-        self.title_size = sum(len(run.words) for run in head)
-        self.tokens: Array = np.frombuffer(bytearray().join([run.tokens for run in self._runs]), np.int64)
+        head = [*title.split(), "|"]
+        self._runs = head + body.split()
+        self._packed = list(map(_PACKED.__getitem__, self._runs))
+        self.title_size = sum(map(len, self._packed[: len(head)])) // 8
+        self.tokens: Array = np.frombuffer(bytearray().join(self._packed), np.int64)
 
     @property
     def key(self) -> int:
@@ -69,12 +65,14 @@ class Text:
 
     def quote(self, start: int, stop: int) -> str:
         """Those tokens as they were written."""
-        (_, first), *rest = self._words[start:stop]
-        return first + "".join(glue + word for glue, word in rest)
+        first, last = bisect_right(self._starts, 8 * start) - 1, bisect_left(self._starts, 8 * stop)
+        skipped = self._starts[first] // 8
+        pieces = [piece for run in self._runs[first:last] for piece in _pieces(run)][start - skipped : stop - skipped]
+        return pieces[0].word + "".join(piece.glue + piece.word for piece in pieces[1:])
 
     @cached_property
-    def _words(self) -> Sequence[tuple[str, str]]:
-        return [word for run in self._runs for word in run.words]
+    def _starts(self) -> list[int]:
+        return list(accumulate(map(len, self._packed), initial=0))
 
 
 @kernel
@@ -83,25 +81,30 @@ def extend(key: int, token: int) -> int:
     return (key * _POWERS[token & LENGTH] + (token >> HASH_SHIFT)) & _HASHES
 
 
-class _Runs(dict[str, _Run]):
-    """Remembers short runs, so that most of a text costs one look-up a word."""
+class _Piece(NamedTuple):
+    token: int
+    glue: str  # what joins it to the piece before
+    word: str  # as written
 
-    def __missing__(self, text: str) -> _Run:
-        pieces = list(_pieces(normalize("NFKC", text).replace("’", "'")))
-        run = _Run(pack(f"{len(pieces)}q", *[piece[0] for piece in pieces]), tuple([piece[1] for piece in pieces]))
-        if len(text) < 24:
+
+class _Packed(dict[str, bytes]):
+    """The tokens of what lies between two spaces. It remembers short runs, so most words cost one look-up."""
+
+    def __missing__(self, run: str) -> bytes:
+        packed = array("q", [piece.token for piece in _pieces(run)]).tobytes()
+        if len(run) < 24:
             if len(self) > 100_000:
                 self.clear()
-            self[text] = run
-        return run
+            self[run] = packed
+        return packed
 
 
-_RUNS = _Runs()
+_PACKED = _Packed()
 
 
-def _pieces(run: str) -> Iterator[tuple[int, tuple[str, str]]]:
+def _pieces(run: str) -> Iterator[_Piece]:
     glue = " "
-    for match in _PIECE.finditer(run):
+    for match in _PIECE.finditer(normalize("NFKC", run).replace("’", "'")):
         piece, kind = match[0], match.lastgroup
         if kind == "glue":
             glue = piece
@@ -116,7 +119,7 @@ def _pieces(run: str) -> Iterator[tuple[int, tuple[str, str]]]:
         else:
             words, flags = [piece], 0
         for word in words:
-            yield PAUSE if kind == "pause" else _token(word) | flags, (glue, word)
+            yield _Piece(PAUSE if kind == "pause" else _token(word) | flags, glue, word)
             glue = ""
 
 

@@ -52,14 +52,15 @@ def plan(site: Site) -> list[Stage]:
     posted = posted[site.items.state[posted] == POSTED]
     held = posted[len(posted) - min(len(posted) * 3 // 5, _MOST_POSTS) :]
     posts = ties.events.tie[site.items.own_event[held]].astype(np.int64)
+    share = len(held) / len(posted) if len(posted) else 1
     reactions = np.flatnonzero(np.isin(ties.kind, (VIEW, LIKE, TAG)))
     reactions = reactions[np.argsort(ties.at[reactions], kind="stable")]
     if ages_quickly(site, reactions):
         latest = reactions[-min(len(reactions) // 2, _MOST_REACTIONS) :]
         latest = latest[ties.at[latest] >= ties.at[posts[0]]] if len(posts) == _MOST_POSTS else latest
-        stages = _in_stages(list(_by_date(site, posts, latest)))
+        stages = _in_stages(list(_by_date(site, posts, latest)), share)
     else:
-        stages = _in_stages(list(_by_date(site, posts, _NOTHING))) + _by_user(site, reactions, random)
+        stages = _in_stages(list(_by_date(site, posts, _NOTHING)), share) + _by_user(site, reactions, random)
     return _set_exam([stage for stage in stages if stage], random)
 
 
@@ -94,9 +95,10 @@ def _by_date(site: Site, posts: Array, reactions: Array) -> Iterator[Round]:
         start = end
 
 
-def _in_stages(rounds: list[Round]) -> list[Stage]:
-    cuts = [len(rounds) * stage // _POST_STAGES for stage in range(_POST_STAGES + 1)]
-    return [rounds[start:end] for start, end in pairwise(cuts)]
+def _in_stages(rounds: list[Round], share: float) -> list[Stage]:
+    """Refitting along the way is worth its time only where the posts held out are a good share of the site."""
+    stages = _POST_STAGES if share > 0.25 else 1
+    return [rounds[start:end] for start, end in pairwise(len(rounds) * stage // stages for stage in range(stages + 1))]
 
 
 def _by_user(site: Site, reactions: Array, random: np.random.Generator) -> list[Stage]:

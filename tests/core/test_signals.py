@@ -271,8 +271,7 @@ def test_activity(reader):
     site, items = reader.site, np.arange(1, reader.site.items.size)
     found = dict(zip([f.name for f in feed.Activity.FEATURES], feed.Activity(reader).measure(items).T, strict=True))
     recent = site.counts.recent[0]
-    close(found["fresh"], 1 / (51 - items))
-    close(found["quiet_since_birth"], [1 / (1 + (recent["at"] > site.items.born[item]).sum()) for item in items])
-    close(found["just_touched"], [1 / (2 + recent["id"].tolist()[::-1].index(item)) for item in items])
+    close(found["newest"], 1 / (51 - items))
+    close(found["just_posted"], [1 / (1 + (recent["at"] > site.items.born[item]).sum()) for item in items])
     for window in 20, 200:
         close(found[f"last_{window}"], [(recent["id"][-window:] == item).sum() for item in items])

@@ -8,32 +8,35 @@ from core.feed.reader import Reader
 from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal
 from core.ranking.votes import Votes, ballots, leaders, tally
+from core.site.items import POSTED
 
 _WINDOWS = (20, 200, 4000)  # of the site's newest ties
+_YOUNG = 1000  # items
+_WEIGHED = 16  # of an item's ties: the newest stand for the strength of the rest
 
 
 class Activity(Signal[Reader]):
     FEATURES = (
-        Feature("fresh", 0.003, 0.0),
-        Feature("quiet_since_birth", 0.003, 0.8),
-        Feature("just_touched", 0.003, 0.1),
-        Feature("last_20", 1, 0.65),
-        Feature("last_200", 1, 0.21),
+        Feature("newest", 0.003, 0.0),
+        Feature("just_posted", 0.003, 0.85),
+        Feature("just_found", 0.003, 0.0),
+        Feature("last_20", 1, 0.0),
+        Feature("last_200", 1, 0.22),
         Feature("last_4000", 1, 0.0),
-        Feature("audience", 1, 0.33),
+        Feature("audience", 1, 0.27),
         Feature("since_last_visit", 0.582, 0.0),
-        Feature("history", 1, 0.03),
+        Feature("history", 1, -0.01),
     )
 
     def gather(self, reader: Reader) -> None:
         site = reader.site
-        busiest = leaders(_lately(site.counts.recent[0]), 30, site.items.visible, 0)[0]
-        self.nominees = np.concatenate((site.catalogue[0]["id"][:-41:-1], busiest, reader.models.popular[:20]))
+        busiest = leaders(_lately(site.counts.recent[0]), 20, site.items.visible, 0)[0]
+        self.nominees = np.concatenate((site.catalogue[0]["id"][:-31:-1], busiest, reader.models.popular[:10]))
 
     def measure(self, candidates: Array) -> Array:
         site, counts = self.subject.site, self.subject.site.counts
-        times = site.items.born, site.catalogue[0], counts.recent[0]
-        return _activity(candidates, counts.audience.rows, *times, self.subject.history)
+        table, times = site.items, (site.catalogue[0], counts.recent[0], self.subject.history)
+        return _activity(candidates, counts.audience.rows, table.state, table.born, *times)
 
     def reason(self, candidate: int, features: Array) -> str | None:
         if features[0] >= 0.1:
@@ -45,7 +48,7 @@ class Activity(Signal[Reader]):
 
 @kernel
 def _lately(recent: Array) -> Votes:
-    marks = newest(recent, 500)
+    marks = newest(recent, 300)
     items, values = ballots(len(marks), 1)
     for i, mark in enumerate(marks):
         items[i], values[i, 0] = mark.id, mark.value * (i + 1)
@@ -53,25 +56,30 @@ def _lately(recent: Array) -> Votes:
 
 
 @kernel
-def _activity(items: Array, audience: Rows, born: Array, catalogue: Array, recent: Array, history: Array) -> Array:
-    """Time is counted in items published and ties made, so that an old archive or a stray date distorts nothing."""
+def _activity(
+    items: Array, audience: Rows, states: Array, born: Array, catalogue: Array, recent: Array, history: Array
+) -> Array:
+    """Time is counted in items published and ties made, so that an old archive or a stray date distorts nothing.
+
+    A post's date and the first tagging of a bookmark mean different things, so each has its own feature.
+    """
     found = np.zeros((len(items), 9), np.float32)
     if not len(recent):
         return found
+    young, lately = newest(catalogue, _YOUNG), newest(recent, _WINDOWS[-1])
     for i, item in enumerate(items):
-        marks = row(audience, item)
-        found[i, 0] = 1 / (len(catalogue) - place(catalogue, born[item], item))
-        found[i, 1] = 1 / (1 + len(recent) - place(recent, born[item], 2**31 - 1))
-        if len(marks):
-            found[i, 2] = 1 / (1 + len(recent) - place(recent, marks[-1].at, marks[-1].order))
-        counted, total = 0, 0.0
+        if born[item] >= young[0].at:
+            found[i, 0] = 1 / (len(young) - place(young, born[item], item))
+        if born[item] >= lately[0].at:
+            found[i, 1 if states[item] == POSTED else 2] = 1 / (1 + len(lately) - place(lately, born[item], 2**31 - 1))
+        marks, counted, total = row(audience, item), 0, 0.0
         for column, window in enumerate(_WINDOWS):
-            first = newest(recent, window)[0]
-            within = len(marks) - place(marks, first.at, first.order)
-            for mark in marks[len(marks) - min(within, 50) : len(marks) - counted]:
-                counted, total = counted + 1, total + mark.value
-            found[i, 3 + column] = total * within / max(1, counted)
-        found[i, 6], found[i, 8] = len(marks), len(history)
-        if len(history):
-            found[i, 7] = born[item] > history[-1].at
+            first = lately[max(0, len(lately) - window)]
+            if len(marks) and marks[-1].at >= first.at:
+                within = len(marks) - place(marks, first.at, first.order)
+                while counted < min(within, _WEIGHED):
+                    counted += 1
+                    total += marks[-counted].value
+                found[i, 3 + column] = total * within / max(1, counted)
+        found[i, 6], found[i, 7], found[i, 8] = len(marks), len(history) and born[item] > history[-1].at, len(history)
     return found

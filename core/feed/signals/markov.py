@@ -15,14 +15,14 @@ _QUICK = Budget(history=300, tags=5, sample=10)
 
 
 class Markov(Signal[Reader]):
-    FEATURES = (Feature("next_tags", 0.05, 0.05), Feature("own_tags", 0.05, 0.0), Feature("last_tags", 0.2, 0.03))
+    FEATURES = (Feature("next_tags", 0.05, 0.06), Feature("own_tags", 0.05, 0.0), Feature("last_tags", 0.2, 0.0))
 
     def gather(self, reader: Reader) -> None:
         site = reader.site
         self.chain = Chain(site, reader.user, _QUICK)
         self.wanted = _wanted(self.chain.completed, *self.chain.baskets)
-        leading = leaders(self.wanted, 4, site.tags.offered, 2)[0]
-        self.nominees = tagged_with(leading, site.counts.taggings.rows, 10)
+        leading = leaders(self.wanted, 3, site.tags.offered, 2)[0]
+        self.nominees = tagged_with(leading, site.counts.taggings.rows, 6)
 
     def measure(self, candidates: Array) -> Array:
         return _match(self.wanted, candidates, self.subject.site.counts.item_tags.rows)
@@ -64,13 +64,13 @@ def _wanted(completed: Votes, starts: Array, own: Array) -> Votes:
 def _match(wanted: Votes, items: Array, item_tags: Rows) -> Array:
     """The mean of each column over the item's taggings."""
     tags, values = wanted
-    slots = directory(tags)
+    table = directory(tags)
     found = np.zeros((len(items), 3), np.float32)
     for i, item in enumerate(items):
         total = 1.0
         for mark in row(item_tags, item):
             total += mark.value
-            tag = position(slots, tags, mark.id)
+            tag = position(table, mark.id)
             if tag >= 0:
                 for column in range(3):
                     found[i, column] += values[tag, column] * mark.value

@@ -18,12 +18,12 @@ _CHOICES = 100  # of each peer
 
 
 class Peers(Signal[Reader]):
-    FEATURES = (Feature("peers", 0.02, 0.26), Feature("peer_count", 1, 0.34))
+    FEATURES = (Feature("peers", 0.02, 0.22), Feature("peer_count", 1, 0.13))
 
     def gather(self, reader: Reader) -> None:
         if len(reader.items):
             self.votes = _vote(*peers(reader, _PEERS), reader.site.counts.history.rows)
-            self.nominees = leaders(self.votes, 100, reader.site.items.visible, 0)[0]
+            self.nominees = leaders(self.votes, 80, reader.site.items.visible, 0)[0]
 
     def reason(self, candidate: int, features: Array) -> str | None:
         count = int(features[1])

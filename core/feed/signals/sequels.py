@@ -18,16 +18,16 @@ _FEWEST = 3  # followers, for a reason
 
 class Sequels(Signal[Reader]):
     FEATURES = (
-        Feature("nearby", 0.005, 0.15),
-        Feature("follows", 0.005, 0.2),
-        Feature("follows_last", 0.005, 0.07),
-        Feature("followers", 2, 0.0),
+        Feature("nearby", 0.005, 0.0),
+        Feature("follows", 0.005, 0.0),
+        Feature("follows_last", 0.005, 0.14),
+        Feature("followers", 2, 0.8),
     )
 
     def gather(self, reader: Reader) -> None:
         if len(reader.items):
             self.votes = self._after(slice(_ITEMS))
-            self.nominees = leaders(self.votes, 70, reader.site.items.visible, 0)[0]
+            self.nominees = leaders(self.votes, 50, reader.site.items.visible, 0)[0]
 
     def reason(self, candidate: int, features: Array) -> str | None:
         if features[3] < _FEWEST:

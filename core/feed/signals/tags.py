@@ -11,11 +11,11 @@ _ITEMS = 30
 
 
 class Tags(Signal[Reader]):
-    FEATURES = (Feature("tags", 0.1, 0.26), Feature("recent_tags", 0.1, 0.41))
+    FEATURES = (Feature("tags", 0.1, 0.18), Feature("recent_tags", 0.1, 0.47))
 
     def gather(self, reader: Reader) -> None:
         self.profile = tag_profile(reader.site, reader.items[:_ITEMS], reader.weights[:_ITEMS])
-        self.nominees = search(self.profile, reader.site.counts.taggings.rows, reader.site.items.visible, 40, 1500)[0]
+        self.nominees = search(self.profile, reader.site.counts.taggings.rows, reader.site.items.visible, 20, 1000)[0]
 
     def measure(self, candidates: Array) -> Array:
         return tag_likeness(self.subject.site, self.profile, candidates)

@@ -8,16 +8,16 @@ from core.ranking.signal import Feature, Signal
 from core.site.likeness import search, text_likeness, text_profile
 
 _ITEMS = 20
-_WORDS = 48  # of each
+_WORDS = 32  # of each
 
 
 class Wording(Signal[Reader]):
-    FEATURES = (Feature("wording", 0.05, 0.06), Feature("recent_wording", 0.05, 0.0))
+    FEATURES = (Feature("wording", 0.05, 0.0), Feature("recent_wording", 0.05, 0.2))
 
     def gather(self, reader: Reader) -> None:
         site = reader.site
         self.profile = text_profile(site, reader.items[:_ITEMS], reader.weights[:_ITEMS], _WORDS)
-        self.nominees = search(self.profile, site.words.postings.rows, site.items.visible, 30, 1500)[0]
+        self.nominees = search(self.profile, site.words.postings.rows, site.items.visible, 15, 1000)[0]
 
     def measure(self, candidates: Array) -> Array:
         return text_likeness(self.subject.site, self.profile, candidates, _WORDS)

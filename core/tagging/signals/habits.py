@@ -17,11 +17,11 @@ _LOOKED_AT, _KEPT = 200, 40  # of the user's newest ties, and of the taggings am
 class Habits(Signal[Draft]):
     FEATURES = (
         Feature("own_recent", 0.05, 0.0),
-        Feature("own_last", 0.5, 0.53),
-        Feature("own_alike", 0.05, 0.0),
-        Feature("own_closest", 0.02, 0.43),
-        Feature("own_count", 1, 0.09),
-        Feature("own_without_text", 0.05, 0.5),
+        Feature("own_last", 0.5, 0.26),
+        Feature("own_alike", 0.05, 0.04),
+        Feature("own_closest", 0.02, 0.16),
+        Feature("own_count", 1, 0.04),
+        Feature("own_without_text", 0.05, 1.41),
     )
 
     def gather(self, draft: Draft) -> None:

@@ -23,15 +23,15 @@ COUNT, IN_TITLE_COUNT, EARLY, WHOLE, TITLE_WORDS, COVERED, WEIGHT, WORDS, RATE, 
 class Mentions(Signal[Draft]):
     FEATURES = (
         Feature("mentions", 1, 0.0),
-        Feature("in_title", 1, 0.96),
-        Feature("early_mention", 0.2, 0.21),
-        Feature("whole_mentions", 1, 0.47),
-        Feature("title_words", 0.3, 0.12),
-        Feature("name_covered", 0.3, 0.38),
-        Feature("name_weight", 0.05, 1.25),
-        Feature("name_words", 1, 0.01),
-        Feature("mention_rate", 0.05, 0.18),
-        Feature("precedents", 1, -0.28),
+        Feature("in_title", 1, 0.9),
+        Feature("early_mention", 0.2, 0.22),
+        Feature("whole_mentions", 1, 0.46),
+        Feature("title_words", 0.3, 0.14),
+        Feature("name_covered", 0.3, 0.41),
+        Feature("name_weight", 0.05, 1.12),
+        Feature("name_words", 1, 0.04),
+        Feature("mention_rate", 0.05, 0.19),
+        Feature("precedents", 1, -0.29),
         Feature("title_rate", 0.2, 0.0),
         Feature("title_precedents", 1, 0.0),
     )
@@ -50,7 +50,7 @@ class Mentions(Signal[Draft]):
             title = draft.text.tokens[: draft.text.title_size] >> HASH_SHIFT
             names, words = site.tags.tokens.rows, site.words
             _overlap(found, candidates, names, title, words.index.lookup, draft.words, draft.weights)
-            tagged = site.counts.item_tags.rows
+            tagged = site.counts.taggings.rows
             _precedents(found, candidates, names, words.index.lookup, words.postings.rows, tagged, draft.item)
         return found
 
@@ -104,7 +104,7 @@ def _mentions(tokens: Array, title_size: int, phrases: Lookup, of_phrase: Links,
 @kernel
 def _overlap(found: Array, tags: Array, names: Rows, title: Array, index: Lookup, words: Array, weights: Array) -> None:
     """How much of each name the text has, in any order."""
-    slots = directory(words)
+    table = directory(words)
     for i, tag in enumerate(tags):
         size = 0
         for token in row(names, tag):
@@ -114,7 +114,7 @@ def _overlap(found: Array, tags: Array, names: Rows, title: Array, index: Lookup
                     if key == token >> HASH_SHIFT:
                         found[i, TITLE_WORDS] += 1
                         break
-                word = position(slots, words, find(index, token >> HASH_SHIFT, -1))
+                word = position(table, find(index, token >> HASH_SHIFT, -1))
                 if word >= 0:
                     found[i, COVERED] += 1
                     found[i, WEIGHT] += weights[word]
@@ -125,7 +125,7 @@ def _overlap(found: Array, tags: Array, names: Rows, title: Array, index: Lookup
 
 @kernel
 def _precedents(
-    found: Array, tags: Array, names: Rows, index: Lookup, postings: Rows, item_tags: Rows, own: int
+    found: Array, tags: Array, names: Rows, index: Lookup, postings: Rows, taggings: Rows, own: int
 ) -> None:
     """For tags mentioned in the text, and in the title: how often the same mention went with the tag."""
     for i, tag in enumerate(tags):
@@ -133,27 +133,36 @@ def _precedents(
             if found[i, count]:
                 keys = [token >> HASH_SHIFT ^ where for token in row(names, tag) if not token & (STOP | PAUSE)]
                 words = np.array([find(index, key, -1) for key in keys])
-                found[i, rate], found[i, rate + 1] = _rate(tag, words, postings, item_tags, own)
+                found[i, rate], found[i, rate + 1] = _rate(row(taggings, tag), words, postings, own)
 
 
 @kernel
-def _rate(tag: int, words: Array, postings: Rows, item_tags: Rows, own: int) -> tuple[float, int]:
+def _rate(taggings: Array, words: Array, postings: Rows, own: int) -> tuple[float, int]:
     """Of the newest items that have all the words: the weighted share that have the tag, and how many there are."""
     rarest = -1
     for n, word in enumerate(words):
         if n == 0 or spread(postings, word) < spread(postings, rarest):
             rarest = word
-    asked, weight, tagged = 0, 0.0, 0.0
-    for posting in newest(row(postings, rarest), _PRECEDENTS):
-        has_all = posting.id != own
-        for word in words:
-            if word != rarest and has_all:
-                others = row(postings, word)
+    asked = newest(row(postings, rarest), _PRECEDENTS)
+    if len(taggings) > 3 * _PRECEDENTS:  # ask no further back than the taggings that are read
+        taggings = newest(taggings, 3 * _PRECEDENTS)
+        asked = asked[place(asked, taggings[0].at, 0) :]
+    if not len(asked):
+        return 0.2, 0
+    items, weights = np.empty(len(asked), np.int64), np.empty(len(asked), np.float32)
+    for i, posting in enumerate(asked):
+        items[i], weights[i] = posting.id, posting.value * (posting.id != own)
+    for word in words:
+        if word != rarest:
+            others = row(postings, word)
+            others = others[place(others, asked[0].at, 0) :]
+            for i, posting in enumerate(asked):
                 spot = place(others, posting.at, posting.order)
-                has_all = spot < len(others) and others[spot].id == posting.id
-        if has_all:
-            asked += 1
-            weight += posting.value
-            for mark in row(item_tags, posting.id):
-                tagged += posting.value * (mark.id == tag)
-    return (tagged + 0.02) / (weight + 0.1), asked
+                weights[i] *= spot < len(others) and others[spot].id == posting.id
+    table, tagged = directory(items), np.zeros(len(items) + 1, np.bool_)
+    for tagging in taggings[place(taggings, asked[0].at, 0) :]:
+        tagged[position(table, tagging.id)] = True
+    count, weight, hits = 0, 0.0, 0.0
+    for i in range(len(items)):
+        count, weight, hits = count + (weights[i] > 0), weight + weights[i], hits + weights[i] * tagged[i]
+    return (hits + 0.02) / (weight + 0.1), count

@@ -15,10 +15,10 @@ _POSTINGS, _SHORTLIST, _NEAREST = 6000, 60, 30
 
 class Neighbours(Signal[Draft]):
     FEATURES = (
-        Feature("neighbours", 0.02, 0.37),
-        Feature("recent_neighbours", 0.02, 0.48),
+        Feature("neighbours", 0.02, 0.49),
+        Feature("recent_neighbours", 0.02, 0.52),
         Feature("closest_neighbours", 0.01, 0.0),
-        Feature("neighbour_count", 1, 0.19),
+        Feature("neighbour_count", 1, 0.11),
     )
 
     def gather(self, draft: Draft) -> None:

@@ -23,18 +23,18 @@ NEW, COUNT, IN_TITLE, EARLY, CAPITALS, RARITY, WORDS, LETTERS, ALONE, COHESION, 
 
 class Phrases(Signal[Draft]):
     FEATURES = (
-        Feature("new", 0.582, -7.41),
-        Feature("new_count", 1, 1.33),
-        Feature("new_in_title", 1, 1.48),
+        Feature("new", 0.582, -7.65),
+        Feature("new_count", 1, 1.34),
+        Feature("new_in_title", 1, 1.49),
         Feature("new_early", 0.2, 0.58),
-        Feature("new_capitals", 0.5, 0.47),
-        Feature("new_rarity", 0.3, 2.83),
-        Feature("new_words", 1, -1.17),
+        Feature("new_capitals", 0.5, 0.48),
+        Feature("new_rarity", 0.3, 2.88),
+        Feature("new_words", 1, -1.28),
         Feature("new_letters", 4, 0.69),
-        Feature("new_alone", 0.3, 0.12),
-        Feature("new_cohesion", 0.5, 0.94),
-        Feature("new_freedom", 0.5, 2.2),
-        Feature("site_novelty", 0.1, 0.98),
+        Feature("new_alone", 0.3, 0.0),
+        Feature("new_cohesion", 0.5, 1.11),
+        Feature("new_freedom", 0.5, 2.65),
+        Feature("site_novelty", 0.1, 0.99),
     )
 
     def gather(self, draft: Draft) -> None:
@@ -98,9 +98,9 @@ def _occurrences(tokens: Array, rarities: Array, title_size: int) -> tuple[Array
 def _weigh_overlaps(keys: Array, values: Array, spans: Array, tokens: int) -> None:
     """A phrase coheres if its parts seldom come without it, and is free if it often comes without a longer one."""
     distinct, totals = tally(keys, np.ones((len(keys), 1), np.float32))
-    slots, counts = directory(distinct), np.zeros((tokens + 1, _LONGEST + 2), np.float32)
+    table, counts = directory(distinct), np.zeros((tokens + 1, _LONGEST + 2), np.float32)
     for i, span in enumerate(spans):
-        counts[divmod(~span, _LONGEST + 1)] = totals[position(slots, distinct, keys[i]), 0]
+        counts[divmod(~span, _LONGEST + 1)] = totals[position(table, keys[i]), 0]
     for i, span in enumerate(spans):
         start, words = divmod(~span, _LONGEST + 1)
         count = counts[start, words]

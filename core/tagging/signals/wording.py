@@ -9,7 +9,7 @@ from core.tagging.draft import Draft
 
 
 class Wording(Signal[Draft]):
-    FEATURES = (Feature("wording", 0.05, 0.0), Feature("wording_rank", 0.05, 0.08))
+    FEATURES = (Feature("wording", 0.05, 0.01), Feature("wording_rank", 0.05, 0.07))
 
     def gather(self, draft: Draft) -> None:
         model = draft.models.classifier
