@@ -5,7 +5,7 @@ import numpy as np
 from core.feed.reader import Reader
 from core.jit import Array
 from core.ranking.signal import Feature, Signal
-from core.site.likeness import tag_likeness, tag_profile, text_likeness, text_profile
+from core.site.likeness import GIST, tag_likeness, tag_profile, text_likeness, text_profile
 
 _ITEMS = 10
 
@@ -18,4 +18,4 @@ class Refusals(Signal[Reader]):
         if not len(dismissed):
             return None
         by_tags = tag_likeness(site, tag_profile(site, dismissed), candidates)
-        return np.hstack((by_tags, text_likeness(site, text_profile(site, dismissed), candidates)))
+        return np.hstack((by_tags, text_likeness(site, text_profile(site, dismissed, None, GIST), candidates, GIST)))

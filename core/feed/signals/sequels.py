@@ -11,7 +11,7 @@ from core.ranking.votes import Votes, ballots, leaders, tally
 from core.site.ties import FAINT
 
 _ITEMS = 12  # of the user's
-_WITNESSES = 40  # for each: other users who met it at about the same time
+_WITNESSES = 32  # for each: other users who met it at about the same time
 _STEPS = 5
 _FEWEST = 3  # followers, for a reason
 

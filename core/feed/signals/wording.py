@@ -5,10 +5,9 @@ import numpy as np
 from core.feed.reader import Reader
 from core.jit import Array
 from core.ranking.signal import Feature, Signal
-from core.site.likeness import search, text_likeness, text_profile
+from core.site.likeness import GIST, search, text_likeness, text_profile
 
 _ITEMS = 20
-_WORDS = 32  # of each
 
 
 class Wording(Signal[Reader]):
@@ -16,11 +15,11 @@ class Wording(Signal[Reader]):
 
     def gather(self, reader: Reader) -> None:
         site = reader.site
-        self.profile = text_profile(site, reader.items[:_ITEMS], reader.weights[:_ITEMS], _WORDS)
+        self.profile = text_profile(site, reader.items[:_ITEMS], reader.weights[:_ITEMS], GIST)
         self.nominees = search(self.profile, site.words.postings.rows, site.items.visible, 15, 1000)[0]
 
     def measure(self, candidates: Array) -> Array:
-        return text_likeness(self.subject.site, self.profile, candidates, _WORDS)
+        return text_likeness(self.subject.site, self.profile, candidates, GIST)
 
     def reason(self, candidate: int, features: Array) -> str | None:
         if features[1] < 0.1:

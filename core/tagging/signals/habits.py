@@ -7,7 +7,7 @@ from core.arrays.timelines import newest, place
 from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal
 from core.ranking.votes import Votes, ballots, leaders, tally
-from core.site.likeness import tag_likeness, tag_profile, text_likeness
+from core.site.likeness import GIST, tag_likeness, tag_profile, text_likeness
 from core.site.names import NONE
 from core.tagging.draft import Draft
 
@@ -30,7 +30,7 @@ class Habits(Signal[Draft]):
             return
         ties, items = _taggings(counts.history[draft.user], site.ties.taggings.rows, draft.item)
         if draft.has_text:
-            alike = text_likeness(site, draft.profile, items)
+            alike = text_likeness(site, draft.profile, items, 2 * GIST)
         else:
             alike = tag_likeness(site, tag_profile(site, np.array([draft.item])), items)
         self.votes = _vote(ties, alike.ravel(), site.ties.taggings.rows)

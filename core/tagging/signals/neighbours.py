@@ -10,7 +10,7 @@ from core.ranking.votes import Votes, ballots, leaders, tally, top
 from core.site.likeness import search, text_likeness
 from core.tagging.draft import Draft
 
-_POSTINGS, _SHORTLIST, _NEAREST = 6000, 60, 30
+_POSTINGS, _SHORTLIST, _NEAREST = 5000, 45, 30
 
 
 class Neighbours(Signal[Draft]):
