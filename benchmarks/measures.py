@@ -23,3 +23,11 @@ def accuracy(rankings: Sequence[Sequence[str]], truths: Sequence[Set[str]], n: i
     """Of the top `n`, with hits pooled over all cases. A place that a ranking leaves empty is a miss."""
     hits = sum(len(truth & set(ranking[:n])) for ranking, truth in zip(rankings, truths, strict=True))
     return Accuracy(hits / (n * len(truths)), hits / sum(map(len, truths)))
+
+
+def calibration_error(chances: Sequence[float], right: Sequence[bool]) -> float:
+    """The expected gap between a stated chance and how often it comes true, in ten bins of equal width."""
+    gaps = [0.0] * 11
+    for chance, came_true in zip(chances, right, strict=True):
+        gaps[int(10 * chance)] += chance - came_true
+    return sum(map(abs, gaps)) / len(chances)

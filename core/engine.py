@@ -71,6 +71,15 @@ class Engine(State):
         return site.users.changed.item(site.users.ids.number(user)), site.changed
 
     def suggest(self, query: TagQuery) -> list[Suggestion]:
+        return self.tagger.suggest(self.draft(query), query)
+
+    def recommend(self, query: ItemQuery) -> list[Recommendation]:
+        return self.recommender.recommend(self.reader(query.user), query)
+
+    def reader(self, user: str) -> Reader:
+        return Reader(self.models, self.models.site.users.ids.number(user))
+
+    def draft(self, query: TagQuery) -> Draft:
         site = self.models.site
         item = site.items.ids.number(query.item)
         if site.items.state[item] == DELETED:
@@ -82,11 +91,7 @@ class Engine(State):
         else:
             raise UnknownError(f"There is no item {query.item!r}.")
         chosen = site.tags.numbers(query.tags)
-        draft = Draft(self.models, text, site.users.ids.number(query.user), item, chosen, quotable)
-        return self.tagger.suggest(draft, query)
-
-    def recommend(self, query: ItemQuery) -> list[Recommendation]:
-        return self.recommender.recommend(Reader(self.models, self.models.site.users.ids.number(query.user)), query)
+        return Draft(self.models, text, site.users.ids.number(query.user), item, chosen, quotable)
 
     def similar_items(self, item: str, n: int) -> list[Recommendation]:
         return related.similar_items(self.models, self._visible(item), n)

@@ -7,7 +7,7 @@ from core.jit import Array, kernel
 from core.queries import Suggestion, TagMethod, TagQuery
 from core.ranking.ranker import Ranker, probability
 from core.ranking.signal import Evidence
-from core.ranking.votes import directory, distinct, position, top
+from core.ranking.votes import directory, distinct, position, top, top_positive
 from core.tagging.draft import Draft
 from core.tagging.signals import PANEL
 from core.tagging.signals.phrases import quote
@@ -35,19 +35,22 @@ class Tagger(State):
         scores = probability((self.texts if draft.has_text else self.bookmarks).odds(evidence.features))
         if query.prefix.strip():
             scores = _given_prefix(draft, query.prefix, candidates, scores)
-        suggestions: list[Suggestion] = []
         chosen = {fold(tag) for tag in query.tags}
-        best = top(scores, query.n + len(chosen))
-        tags = candidates[best]
-        for place, tag, name, score in zip(
-            best.tolist(), tags.tolist(), draft.site.tags.spell(tags), scores[best].tolist(), strict=True
-        ):
-            name = name if tag > 0 else quote(draft.text, tag)
-            if score > 0 and score >= query.min_score and (tag > 0 or fold(name) not in chosen):
+        best = top_positive(scores, query.n + len(chosen))
+        suggestions = []
+        for place, name in zip(best.tolist(), names(draft, candidates[best]), strict=True):
+            score, new = scores.item(place), candidates.item(place) < 0
+            if score >= query.min_score and not (new and fold(name) in chosen):
                 suggestions.append(
-                    Suggestion(name, score, tag < 0, PANEL.reasons(evidence, place) if query.explain else ())
+                    Suggestion(name, score, new, PANEL.reasons(evidence, place) if query.explain else ())
                 )
         return suggestions[: query.n]
+
+
+def names(draft: Draft, candidates: Array) -> list[str]:
+    """Tags as the site spells them, and new phrases as the draft does."""
+    spelt = zip(candidates.tolist(), draft.site.tags.spell(candidates), strict=True)
+    return [name if candidate > 0 else quote(draft.text, candidate) for candidate, name in spelt]
 
 
 def gather(draft: Draft, prefix: str = "", n: int = 0) -> Evidence:
@@ -64,8 +67,8 @@ def gather(draft: Draft, prefix: str = "", n: int = 0) -> Evidence:
 def _given_prefix(draft: Draft, prefix: str, candidates: Array, scores: Array) -> Array:
     """The chance of each candidate, given that some tag which starts that way is wanted."""
     fits = np.isin(candidates, draft.site.tags.starting_with(prefix))
-    for place in np.flatnonzero(candidates < 0).tolist():
-        fits[place] = fold(quote(draft.text, candidates.item(place))).startswith(fold(prefix))
+    new = candidates < 0
+    fits[new] = [fold(name).startswith(fold(prefix)) for name in names(draft, candidates[new])]
     scores = scores * fits
     return scores / np.float32(1 - np.prod(1 - scores.astype(float)) * (1 - _UNFORESEEN))
 

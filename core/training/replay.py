@@ -14,7 +14,6 @@ from core.ranking.fitting import Lesson
 from core.site.site import Site
 from core.tagging import tagger
 from core.tagging.draft import Draft
-from core.tagging.signals.phrases import quote
 from core.text.tags import fold
 from core.training.holdout import Probe, Round
 
@@ -87,6 +86,6 @@ def _tag_lesson(draft: Draft, truth: Array) -> Lesson:
     _, candidates, features = tagger.gather(draft)
     right = hits(candidates, truth)
     if unheard_of := {tags.folded[tag] for tag in truth[tags.uses[truth] == 0].tolist()}:
-        for place in np.flatnonzero(candidates < 0).tolist():
-            right[place] = fold(quote(draft.text, candidates.item(place))) in unheard_of
+        new = candidates < 0
+        right[new] = [fold(name) in unheard_of for name in tagger.names(draft, candidates[new])]
     return Lesson(features, right)
