@@ -61,7 +61,7 @@ class Merge(NamedTuple):
 
 
 class Block(NamedTuple):
-    """Tags are withheld from every reply, or allowed again."""
+    """Tags are withheld from suggestions, reasons and listings, or allowed again. A post keeps its own."""
 
     tags: Sequence[str]
     blocked: bool = True

@@ -8,7 +8,7 @@ import numpy as np
 
 from core import related
 from core.arrays.state import State
-from core.changes import Deletion, Entry, Event, Post, key
+from core.changes import Block, Deletion, Entry, Event, Post, key
 from core.feed.reader import Reader
 from core.feed.recommender import Recommender
 from core.feed.signals import PANEL as FEED_PANEL
@@ -36,7 +36,7 @@ from core.tagging.tagger import Tagger
 from core.text.markup import prose
 from core.text.tags import fold
 
-_MEANING = 1  # raise it when an array, a token or a feature comes to mean something else under the same name
+_MEANING = 2  # raise it when an array, a token or a feature comes to mean something else under the same name
 _DIGESTED_AT_ONCE = 4
 
 
@@ -138,7 +138,8 @@ class Engine(State):
         """Everyone's tags on a visible item, the most given first."""
         site = self.models.site
         marks = site.counts.item_tags[site.items.ids.number(item)]
-        return site.tags.spell(marks["id"][np.argsort(-marks["value"], kind="stable")].astype(np.int64))
+        tags = marks["id"][np.argsort(-marks["value"], kind="stable")].astype(np.int64)
+        return site.tags.spell(tags[site.tags.offered[tags]])
 
     def _visible(self, item: str) -> int:
         items = self.models.site.items
@@ -156,7 +157,7 @@ def warm_up() -> None:
     engine = Engine()
     posts = [Post(f"p{i}", "Warm up", f"kernel number{i}", f"u{i % 2}", ["warm", f"t{i}"], i) for i in range(5)]
     events = [Event("u0", "like", "p1", at=9), Event("u0", "dismiss", "p3", at=9), Event("u2", "tag", "b", ["t1"], 9)]
-    engine.apply(enumerate([*posts, *events, Deletion(key("p4"))]))
+    engine.apply(enumerate([*posts, *events, Deletion(key("p4")), Block(["t3"])]))
     while engine.backlog:
         engine.digest()
     for tag_method in get_args(TagMethod):

@@ -19,7 +19,7 @@ class Models(State):
         self.topics = Topics()
         self.classifier = Classifier()
         self.factors = Factors()
-        self.popular: Array = np.zeros(0, np.int64)  # the items with the largest audiences
+        self.popular: Array = np.zeros(0, np.int64)  # the items that have drawn the most interest
 
     def digest(self, most: int, seed: int) -> None:
         """Pass some of the items that changed through the particle filter, the last to change first."""

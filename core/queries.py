@@ -9,6 +9,8 @@ TagMethod = Literal["blend", "tsm", "tsm-personal", "fusion-direct", "fusion-cut
 ItemMethod = Literal["blend", "mcts", "tsm"]
 Task = Literal["tags", "bookmarks", "items"]  # tags for a text; tags for an item with no text; items for a user
 
+FINGERPRINT = 0xFFFFFFFF
+
 
 class UnknownError(LookupError):
     """A query is about an item, user or tag that the engine cannot serve. The message names it."""
@@ -16,7 +18,7 @@ class UnknownError(LookupError):
 
 def fingerprint(item: str) -> int:
     """32 bits of an item's key: how a page cursor remembers what it has served."""
-    return key(item) & 0xFFFFFFFF
+    return key(item) & FINGERPRINT
 
 
 class TagQuery(NamedTuple):

@@ -18,7 +18,7 @@ from core.text.words import CAPITAL, HASH_SHIFT
 
 _SAMPLE = 200  # of an item's audience, a tag's taggings or a user's history
 _SHOWN = 10  # of a topic's words, tags and users
-_GROUNDS = ("worded alike", "tagged alike", "chosen by the same users")
+_GROUNDS = ("worded alike", "tagged alike", "has users in common")
 
 
 def similar_items(models: Models, item: int, n: int) -> list[Recommendation]:

@@ -10,13 +10,9 @@ Lookup = tuple[Array, Array]
 
 
 @leaf
-def find(lookup: Lookup, key: int, mask: int = -1) -> int:
-    """The number of the key that agrees with `key` on the bits of `mask`, or -1."""
-    slots, keys = lookup
-    slot = key & (len(slots) - 1)
-    while slots[slot] and (keys[slots[slot] - 1] ^ key) & mask:
-        slot = (slot + 1) & (len(slots) - 1)
-    return slots[slot] - 1
+def find(lookup: Lookup, key: int) -> int:
+    """The key's number, or -1."""
+    return lookup[0][_slot(lookup, key)] - 1
 
 
 class Index(State):
@@ -33,10 +29,7 @@ class Index(State):
 
     def get(self, key: int) -> int:
         """The key's number, or -1."""
-        return find(self.lookup, key, -1)
-
-    def get_all(self, keys: Array, mask: int = -1) -> Array:
-        return _find_all(self.lookup, keys, mask)
+        return find(self.lookup, key)
 
     def add(self, keys: Array) -> Array:
         """The keys' numbers, new or old."""
@@ -49,12 +42,14 @@ class Index(State):
         return numbers
 
 
-@kernel
-def _find_all(lookup: Lookup, keys: Array, mask: int) -> Array:
-    numbers = np.empty(len(keys), np.int64)
-    for i, key in enumerate(keys):
-        numbers[i] = find(lookup, key, mask)
-    return numbers
+@leaf
+def _slot(lookup: Lookup, key: int) -> int:
+    """The key's slot, or the empty one where it would go."""
+    slots, keys = lookup
+    slot = key & (len(slots) - 1)
+    while slots[slot] and keys[slots[slot] - 1] != key:
+        slot = (slot + 1) & (len(slots) - 1)
+    return slot
 
 
 @kernel
@@ -62,9 +57,7 @@ def _add(lookup: Lookup, size: int, new_keys: Array) -> tuple[Array, int]:
     slots, keys = lookup
     numbers = np.empty(len(new_keys), np.int64)
     for i, key in enumerate(new_keys):
-        slot = key & (len(slots) - 1)
-        while slots[slot] and keys[slots[slot] - 1] != key:
-            slot = (slot + 1) & (len(slots) - 1)
+        slot = _slot(lookup, key)
         if not slots[slot]:
             keys[size] = key
             size += 1

@@ -14,6 +14,7 @@ from core.ranking.votes import top
 from core.site.names import NONE
 from core.site.site import Site
 from core.site.ties import FAINT
+from core.site.words import normalise
 
 RANK = 128
 _MOST_ITEMS = 100_000  # the most popular get factors
@@ -99,9 +100,7 @@ def _tastes(items: Array, weights: Array, places: Array, vectors: Array) -> Arra
             vector, weight = vectors[places[item] if item < len(places) else 0], weights[i, column]
             for k in range(RANK):
                 taste[k] += weight * vector[k]
-        length = np.sqrt(_dot(taste, taste) + np.float32(1e-12))
-        for k in range(RANK):
-            taste[k] /= length
+        normalise(taste)
     return tastes
 
 

@@ -11,7 +11,7 @@ from core.feed.signals import PANEL
 from core.jit import Array, kernel
 from core.markov.model import Chain
 from core.markov.satisfaction import tagged_with
-from core.queries import ItemMethod, ItemQuery, Recommendation
+from core.queries import FINGERPRINT, ItemMethod, ItemQuery, Recommendation, fingerprint
 from core.ranking.ranker import Ranker, probability
 from core.ranking.signal import NO_ONE, Evidence
 from core.ranking.votes import directory, distinct, position, top, top_positive
@@ -26,16 +26,12 @@ class Shelf:
     def __init__(self, reader: Reader, query: ItemQuery) -> None:
         self.reader, self.site = reader, reader.site
         self.tags = self.site.tags.numbers(query.tags) if query.tags else None
-        self.excluded = NO_ONE
-        if query.exclude or query.served:
-            ids = self.site.items.ids
-            served = ids.index.get_all(np.array(query.served, np.int64), 0xFFFFFFFF)
-            self.excluded = distinct(np.array([*served.tolist(), *map(ids.number, query.exclude)]))
+        self.excluded = np.array([*query.served, *map(fingerprint, query.exclude)], np.int64)
 
     def keep(self, items: Array) -> Array:
         items = self.reader.unseen(items)
         if len(self.excluded):
-            items = _without(items, self.excluded)
+            items = items[~np.isin(self.site.items.ids.index.keys[items] & FINGERPRINT, self.excluded)]
         if self.tags is not None:
             items = _with_any(items, self.tags, self.site.counts.item_tags.rows)
         return items
@@ -106,12 +102,6 @@ def _by_topics(shelf: Shelf, n: int) -> tuple[Array, Array]:
     scores = topics.interest(reader.user, items)
     best = top_positive(scores, n)
     return items[best], scores[best]
-
-
-@kernel
-def _without(items: Array, excluded: Array) -> Array:
-    table = directory(excluded)
-    return np.array([item for item in items if position(table, item) < 0])
 
 
 @kernel

@@ -31,7 +31,7 @@ def satisfaction(
         marks = newest(row(by_tag, tag), sample)
         users = distinct(np.array([np.int64(tie_users[mark.order]) for mark in marks if tie_users[mark.order] != NONE]))
         for user in users:
-            for mark in newest(row(user_tags, user), sample):
+            for mark in row(user_tags, user):
                 i = position(tag_table, mark.id)
                 if i >= 0:
                     p_given[j, i] += 1 / len(users)

@@ -33,7 +33,7 @@ def distinct(ids: Array) -> Array:
 
 @kernel
 def directory(ids: Array) -> Directory:
-    """A hash table in which `position` finds distinct ids."""
+    """A hash table in which `position` finds ids, by their order of first appearance."""
     return _number(ids, 4)[0]
 
 
@@ -72,8 +72,11 @@ def top(scores: Array, n: int) -> Array:
 
 
 def top_positive(scores: Array, n: int) -> Array:
-    best = top(scores, n)
-    return best[scores[best] > 0]
+    """The same among positive scores, and for any `n`: `top` is quick only while that is small."""
+    places = np.flatnonzero(scores > 0)
+    if 0 < n < len(places):
+        places = places[scores[places] >= np.partition(scores[places], -n)[-n]]
+    return places[np.argsort(-scores[places], kind="stable")[:n]]
 
 
 @kernel

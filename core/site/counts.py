@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays.state import State
+from core.arrays.state import State, with_room
 from core.arrays.timelines import Timelines
 from core.jit import Array
 from core.site.names import NONE
@@ -42,6 +42,7 @@ class Counts(State):
         self.taggings = Timelines()  # by tag: the item of each tagging
         self.item_tags = Timelines()  # by item: a tally of tags
         self.user_tags = Timelines()  # by user: a tally of tags
+        self.interest: Array = np.zeros(0)  # by item: the sum of its ties' strengths
         self.total = 0  # ties to items
         self.tagged = 0  # taggings
 
@@ -67,8 +68,10 @@ class Counts(State):
         tie, user, item, at, sign = changes
         values = sign * strengths
         signed, real = user != NONE, item != NONE
+        self.interest = with_room(self.interest, int(item.max(initial=0)) + 1)
         self.history.add(user[signed], item[signed], values[signed], at[signed], tie[signed])
         self.audience.add(item[real], user[real], values[real], at[real], tie[real])
+        np.add.at(self.interest, item[real], values[real])
         held = self.recent[0]
         if len(held) < self.total:  # the timeline has no gaps: what is older than its start stays out
             start, first = held.item(0)[:2]

@@ -1,6 +1,7 @@
 """Items: what was posted, and whether it can be served."""
 
 from collections.abc import Sequence
+from operator import ne
 from typing import ClassVar
 
 import numpy as np
@@ -40,13 +41,15 @@ class Items(Table):
         self.bodies = Strings()  # as prose
         self.grow(1)
 
-    def describe(self, items: Array, posts: Sequence[Post]) -> list[Text]:
-        """Keep the posts' titles, addresses and prose, and return their texts."""
-        bodies = [prose(post.body) for post in posts]
-        self.titles.set(items, [post.title for post in posts])
+    def describe(self, items: Array, posts: Sequence[Post]) -> tuple[list[Text], Array]:
+        """Keep the posts' titles, addresses and prose. Returns their texts, and which of those are not as before."""
+        titles, bodies = [post.title for post in posts], [prose(post.body) for post in posts]
+        before = zip(self.titles.get_all(items), self.bodies.get_all(items), strict=True)
+        reworded = np.array(list(map(ne, before, zip(titles, bodies, strict=True))))
+        self.titles.set(items, titles)
         self.urls.set(items, [post.url or "" for post in posts])
         self.bodies.set(items, bodies)
-        return [read(post.title, body) for post, body in zip(posts, bodies, strict=True)]
+        return list(map(read, titles, bodies)), reworded
 
     def text(self, item: int) -> Text:
         return read(self.titles.get(item), self.bodies.get(item))

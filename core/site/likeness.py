@@ -10,7 +10,7 @@ from core.arrays.timelines import newest
 from core.jit import Array, kernel
 from core.ranking.votes import Votes, ballots, directory, leaders, position, tally, top
 from core.site.site import Site
-from core.site.words import rarity, spread
+from core.site.words import normalise, rarity, spread
 
 _PROBES = 32  # the weightiest words or tags lead a search
 GIST, _WHOLE = 32, 2000  # how many of an item's words or tags are read: its commonest words, or all
@@ -78,11 +78,7 @@ def _profile(items: Array, weights: Array, bags: Rows, lists: Rows, total: int, 
             size += 1
     ids, sums = tally(ids, values)
     for column in range(weights.shape[1]):
-        square = np.float32(1e-12)
-        for i in range(len(ids)):
-            square += sums[i, column] ** 2
-        for i in range(len(ids)):
-            sums[i, column] /= np.sqrt(square)
+        normalise(sums[:, column])
     return ids, sums
 
 

@@ -14,7 +14,7 @@ from core.site.counts import Counts
 from core.site.items import DELETED, HIDDEN, MENTIONED, POSTED, Items
 from core.site.names import NONE, Names
 from core.site.tags import Tags
-from core.site.ties import KINDS, POST, VIEW, VOID, Summary, Ties
+from core.site.ties import KINDS, POST, TAG, UNTAG, VIEW, VOID, Summary, Ties
 from core.site.words import Words
 
 _EVENTS_AT_ONCE, _POSTS_AT_ONCE = 50_000, 2_000
@@ -81,7 +81,6 @@ class Site(State):
         flipped = np.unique(items[self.items.due(items) != self.items.visible[items]])
         if len(flipped):
             leaving = self.items.visible[flipped]
-            self._date_bookmarks(flipped[~leaving], owners[summary.ever_tagged], summary.at[summary.ever_tagged])
             self._list(flipped[leaving], -1)
             self._list(flipped[~leaving], 1)
             everything = np.union1d(ties, self.ties.of_item.members(flipped))
@@ -110,10 +109,15 @@ class Site(State):
         self.users.changed[users] = position
         codes = [POST] * len(own) + [KINDS[kind] for kind in kinds[len(own) :]]
         spellings = self.tags.add([tag for some in tags for tag in some])
-        numbers = self.ties.record(users, items, codes, times, [len(some) for some in tags], spellings)
+        at = np.array(times, float)
+        at[at > time.time() + HORIZON] = 0
+        numbers = self.ties.record(users, items, codes, at, [len(some) for some in tags], spellings)
         ties, posted = self.ties.events.tie[numbers], items[: len(own)]
         if posts:
             ties = np.concatenate((ties, self._replace(posted, list(posts.values()), numbers[: len(own)])))
+        tagged = np.equal(codes, TAG) & (self.items.state[items] == MENTIONED)
+        if tagged.any():
+            self._date_bookmarks(items[tagged], at[tagged])
         if self.settle(ties, posted) or posts:
             self.changed = position
         posts.clear()
@@ -122,14 +126,16 @@ class Site(State):
     def _replace(self, items: Array, posts: Sequence[Post], own_events: Array) -> Array:
         """Put posts in place of what the items were. Returns the ties that must be recounted for it."""
         table, events = self.items, self.ties.events
-        shown = items[table.visible[items]]
+        born = events.at[own_events]
+        texts, reworded = table.describe(items, posts)
+        shown = items[table.visible[items] & (reworded | (born != table.born[items]))]
         self._list(shown, -1)
-        self.words.store(items, table.describe(items, posts))
+        self.words.store(items, texts)
         former = table.own_event[items]
         events.kind[former] = VOID
         table.own_event[items] = own_events
         table.state[items] = [HIDDEN if post.hidden else POSTED for post in posts]
-        table.born[items] = _credible(events.at[own_events])
+        table.born[items] = born
         self._list(shown, 1)
         return events.tie[former[former != 0]]
 
@@ -147,7 +153,8 @@ class Site(State):
                 self._void(self.ties.of_user.members(user))
             case Merge(tags, into):
                 _, taggings = self.counts.taggings.gather(self.tags.merge(tags, into))
-                self.settle(np.concatenate((taggings["order"], self.ties.of_item.members(np.array([NONE])))))
+                events, searches = self.ties.events, self.ties.of_item.members(np.array([NONE]))
+                self.settle(np.concatenate((taggings["order"], searches, events.tie[events.kind == UNTAG])))
             case Block(tags, blocked):
                 self.tags.block(tags, blocked)
 
@@ -164,19 +171,17 @@ class Site(State):
             self.words.count(items, born, sign)
             self._touched |= dict.fromkeys(items.tolist())
 
-    def _date_bookmarks(self, arriving: Array, tagged: Array, times: Array) -> None:
-        """An item that was never posted is born with the first of the taggings that publish it."""
-        if len(bookmarks := arriving[self.items.state[arriving] == MENTIONED]):
-            first = np.isin(tagged, bookmarks)
-            self.items.born[tagged[first]] = np.inf
-            np.minimum.at(self.items.born, tagged[first], _credible(times[first]))
+    def _date_bookmarks(self, items: Array, times: Array) -> None:
+        """An item that was never posted is born with its earliest tagging."""
+        table = self.items
+        table.born[items[table.taggers[items] == 0]] = np.inf
+        moved = np.unique(items[table.visible[items] & (times < table.born[items])])
+        self._list(moved, -1)
+        np.minimum.at(table.born, items, times)
+        self._list(moved, 1)
 
     def _as_counted(self, ties: Array, summary: Summary) -> Summary:
         items = self.ties.item[ties]
         shown = self.items.visible[items] | (items == NONE)
         kind, at, ever_tagged, counts, taggings = summary
-        return Summary(kind * shown, _credible(at), ever_tagged, counts * shown, taggings[np.repeat(shown, counts)])
-
-
-def _credible(times: Array) -> Array:
-    return np.where(times > time.time() + HORIZON, 0.0, times)
+        return Summary(kind * shown, at, ever_tagged, counts * shown, taggings[np.repeat(shown, counts)])

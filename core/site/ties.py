@@ -14,6 +14,7 @@ from core.arrays.index import Index, Lookup, find
 from core.arrays.ragged import Ragged
 from core.arrays.state import Table
 from core.jit import Array, kernel, leaf
+from core.ranking.votes import directory, position
 from core.site.names import NONE
 from core.site.tags import Tags
 
@@ -74,14 +75,16 @@ class Ties(Table):
         self.of_user = Chains()
         self.of_item = Chains()
         nothing = np.zeros(1, np.int64)
-        self.record(nothing, nothing, [VOID], [0.0], [0], nothing[:0])  # event 0, the own event of what is not a post
+        self.record(
+            nothing, nothing, [VOID], np.zeros(1), [0], nothing[:0]
+        )  # event 0, the own event of what is not a post
 
     def record(
         self,
         users: Array,
         items: Array,
         kinds: Sequence[int],
-        times: Sequence[float],
+        times: Array,
         tag_counts: Sequence[int],
         spellings: Array,
     ) -> Array:
@@ -110,15 +113,17 @@ class Ties(Table):
         found, owners = found[sequence], owners[sequence]
         kinds = np.where(self.withheld[ties[owners]], VOID, events.kind[found])
         counts, spellings = events.spellings.gather(found)
+        meant = tags.into[tags.spellings.tag[spellings]].astype(np.int64)
+        *facts, standing = _summarise(len(ties), owners, kinds, events.at[found], counts, meant)
         given = np.empty(len(spellings), TAGGING)
-        given["tag"], given["spelling"] = tags.into[tags.spellings.tag[spellings]], spellings
-        return Summary(*_summarise(len(ties), owners, kinds, events.at[found], counts, given))
+        given["tag"], given["spelling"] = meant, spellings
+        return Summary._make((*facts, given[standing != VOID]))
 
 
 @leaf
 def tie_between(ties: Lookup, user: int, item: int) -> int:
     """The tie's number, or -1."""
-    return find(ties, _tie_key(user, item), -1)
+    return find(ties, _tie_key(user, item))
 
 
 @kernel
@@ -138,53 +143,45 @@ def _tie_keys(users: Array, items: Array, events: Array) -> Array:
 
 @kernel
 def _summarise(
-    size: int, owners: Array, kinds: Array, times: Array, counts: Array, given: Array
+    size: int, owners: Array, kinds: Array, times: Array, counts: Array, tags: Array
 ) -> tuple[Array, Array, Array, Array, Array]:
-    """Play each tie's events, which are in time order, one tie after another."""
+    """Play each tie's events, which are in time order, one tie after another.
+
+    Returns the first four parts of a `Summary`, and how each of the events' `tags` stands at the end.
+    """
     kind, at = np.zeros(size, np.int8), np.zeros(size, np.float64)
     ever_tagged, tag_counts = np.zeros(size, np.bool_), np.zeros(size, np.int64)
-    live, own = np.empty(len(given), given.dtype), np.zeros(len(given), np.bool_)
+    standing = np.zeros(len(tags), np.int8)  # by tagging: VOID, or the kind of event that upholds it
+    table = directory(tags)
+    holders = np.full(len(tags), -1)  # by tag: the tagging that last gave it
     latest = np.empty(POST + 1, np.int64)  # the tie's last event of each kind
-    read = first = end = 0  # the tie's live tags are live[first:end]
+    read = first = 0  # the tie's taggings start at `first`
     for event, tie in enumerate(owners):
         if event == 0 or owners[event - 1] != tie:
-            first = end
+            first = read
             latest[:] = -1
-        this, named = kinds[event], given[read : read + counts[event]]
-        read += len(named)
+        this = kinds[event]
         latest[this] = event
-        if this == UNTAG:
-            end = _take_back(live, own, first, end, named)
-            if end == first:
-                latest[TAG] = -1
-        elif this >= TAG or this == SEARCH:
-            ever_tagged[tie] |= this == TAG
-            for tagging in named:
-                spot = first
-                while spot < end and live[spot].tag != tagging.tag:
-                    spot += 1
-                if spot == end:
-                    live[spot], own[spot] = tagging, False
-                    end += 1
-                own[spot] |= this == POST
+        ever_tagged[tie] |= this == TAG
+        for tagging in range(read, read + counts[event]):
+            tag = position(table, tags[tagging])
+            holder = holders[tag]
+            held = standing[holder] if holder >= first else VOID
+            if this == UNTAG and held == TAG:
+                standing[holder] = VOID
+                tag_counts[tie] -= 1
+            elif this >= SEARCH and held == VOID:
+                holders[tag], standing[tagging] = tagging, this
+                tag_counts[tie] += 1
+            elif this == POST:
+                standing[holder] = POST
+        read += counts[event]
+        if this == UNTAG and tag_counts[tie] == 0:
+            latest[TAG] = -1
         highest = POST
         while highest > VOID and latest[highest] < 0:
             highest -= 1
         if highest != POST and latest[DISMISS] > max(latest[LIKE], latest[TAG]):
             highest = DISMISS
-        kind[tie], at[tie], tag_counts[tie] = highest, times[max(0, latest[highest])], end - first
-    return kind, at, ever_tagged, tag_counts, live[:end]
-
-
-@kernel
-def _take_back(live: Array, own: Array, first: int, end: int, named: Array) -> int:
-    """Drop the named tags, or all if none is named, but not a post's own. Returns the new end."""
-    kept = first
-    for spot in range(first, end):
-        meant = len(named) == 0
-        for tagging in named:
-            meant |= tagging.tag == live[spot].tag
-        if own[spot] or not meant:
-            live[kept], own[kept] = live[spot], own[spot]
-            kept += 1
-    return kept
+        kind[tie], at[tie] = highest, times[max(0, latest[highest])]
+    return kind, at, ever_tagged, tag_counts, standing

@@ -1,6 +1,7 @@
 """Items as bags of words, and the way back from a word to its items."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,16 @@ IN_TITLE = 0x5BD1E9955BD1E995
 """A word of the title is in the bag twice: once as itself, and once under its key XOR this, which only titles have."""
 _ECHO = 0.99  # the weight of that second entry; the topic model takes only those of 1 or more
 _TOPIC_TOKENS = 300
+
+
+class Reading(NamedTuple):
+    """A text against the site's vocabulary. Both sets of TF-IDF weights have length 1."""
+
+    keys: Array  # of all its words
+    key_weights: Array
+    words: Array  # those that some visible item has
+    weights: Array
+    topic_tokens: Array
 
 
 class Words(State):
@@ -46,10 +57,10 @@ class Words(State):
         self.postings.add(bags["id"], items[owners], sign * bags["value"] / lengths[owners], born[owners])
         self.texts += sign * int(np.count_nonzero(sizes))
 
-    def read(self, text: Text) -> tuple[Array, Array, Array]:
-        """The text's words that some visible item has, their TF-IDF weights at length 1, and its topic tokens."""
-        bag, values = _known(*_weigh(text.tokens, text.title_size), self.index.lookup, self.postings.rows, self.texts)
-        return bag["id"].astype(np.int64), values, topic_tokens(np.array([len(bag)]), bag)[1]
+    def read(self, text: Text) -> Reading:
+        keys, counts = _weigh(text.tokens, text.title_size)
+        weights, bag, values = _known(keys, counts, self.index.lookup, self.postings.rows, self.texts)
+        return Reading(keys, weights, bag["id"].astype(np.int64), values, topic_tokens(np.array([len(bag)]), bag)[1])
 
 
 @kernel
@@ -107,16 +118,27 @@ def _weigh(tokens: Array, title_size: int) -> tuple[Array, Array]:
 
 
 @kernel
-def _known(keys: Array, weights: Array, index: Lookup, postings: Rows, texts: int) -> tuple[Array, Array]:
-    bag, values = np.empty(len(keys), WEIGHTED), np.empty(len(keys), np.float32)
-    n, square = 0, 0.0
+def _known(keys: Array, counts: Array, index: Lookup, postings: Rows, texts: int) -> tuple[Array, Array, Array]:
+    """Every word's weight; the bag of those that are known; and their weights among themselves."""
+    weights, values = np.empty(len(keys), np.float32), np.empty(len(keys), np.float32)
+    bag, n = np.empty(len(keys), WEIGHTED), 0
     for i, key in enumerate(keys):
-        word = find(index, key, -1)
+        word = find(index, key)
         items = spread(postings, word)
+        weights[i] = counts[i] * rarity(items, texts)
         if items:
-            bag[n].id, bag[n].value, values[n] = word, weights[i], weights[i] * rarity(items, texts)
-            square += values[n] ** 2
+            bag[n].id, bag[n].value, values[n] = word, counts[i], weights[i]
             n += 1
-    for i in range(n):
+    normalise(weights)
+    normalise(values[:n])
+    return weights, bag[:n], values[:n]
+
+
+@leaf
+def normalise(values: Array) -> None:
+    """Scale a vector to length 1, unless it is zero."""
+    square = np.float32(1e-12)
+    for value in values:
+        square += value * value
+    for i in range(len(values)):
         values[i] /= np.sqrt(square)
-    return bag[:n], values[:n]

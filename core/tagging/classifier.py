@@ -10,7 +10,7 @@ from core.arrays.sparse import WEIGHTED, largest_by_row
 from core.arrays.state import State
 from core.jit import Array, kernel
 from core.site.site import Site
-from core.site.words import rarity, spread
+from core.site.words import normalise, rarity, spread
 
 _BLOCK = 64  # tags that are fitted together, one to a vector lane
 _MOST_TAGS = 4096
@@ -108,12 +108,9 @@ def _matrix(items: Array, bags: Rows, postings: Rows, texts: int) -> tuple[Array
         starts[i + 1] = starts[i] + len(row(bags, item))
     words, values = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
     for i, item in enumerate(items):
-        square = 0.0
         for n, word in enumerate(row(bags, item), starts[i]):
             words[n], values[n] = word.id, word.value * rarity(spread(postings, word.id), texts)
-            square += values[n] ** 2
-        for n in range(starts[i], starts[i + 1]):
-            values[n] /= np.sqrt(square)
+        normalise(values[starts[i] : starts[i + 1]])
     return starts, words, values
 
 

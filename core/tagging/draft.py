@@ -25,7 +25,7 @@ class Draft:
         self.text, self.user, self.item, self.chosen = text, user, item, chosen
         self.quotable = quotable  # whether its phrases may be shown to the caller
         self.has_text = len(text.tokens) > 1
-        self.words, self.weights, self._tokens = self.site.words.read(text)
+        self.keys, self.key_weights, self.words, self.weights, self._tokens = self.site.words.read(text)
         self.profile = self.words, self.weights.reshape(-1, 1)
 
     @cached_property

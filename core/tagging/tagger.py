@@ -7,7 +7,7 @@ from core.jit import Array, kernel
 from core.queries import Suggestion, TagMethod, TagQuery
 from core.ranking.ranker import Ranker, probability
 from core.ranking.signal import Evidence
-from core.ranking.votes import directory, distinct, position, top, top_positive
+from core.ranking.votes import directory, distinct, position, top
 from core.tagging.draft import Draft
 from core.tagging.signals import PANEL
 from core.tagging.signals.phrases import quote
@@ -36,11 +36,11 @@ class Tagger(State):
         if query.prefix.strip():
             scores = _given_prefix(draft, query.prefix, candidates, scores)
         chosen = {fold(tag) for tag in query.tags}
-        best = top_positive(scores, query.n + len(chosen))
+        best = top(scores, query.n + len(chosen))
         suggestions = []
         for place, name in zip(best.tolist(), names(draft, candidates[best]), strict=True):
             score, new = scores.item(place), candidates.item(place) < 0
-            if score >= query.min_score and not (new and fold(name) in chosen):
+            if score > 0 and score >= query.min_score and not (new and fold(name) in chosen):
                 suggestions.append(
                     Suggestion(name, score, new, PANEL.reasons(evidence, place) if query.explain else ())
                 )

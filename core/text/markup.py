@@ -11,9 +11,11 @@ LONGEST = 20_000
 
 _PAUSE = " | "  # ends a phrase, as punctuation does
 _EMBEDDED = re.compile(r";base64,[A-Za-z0-9+/=]*")
-_UNSEEN = re.compile(r"<(?:!--.*?(?:-->|\Z)|(script|style|svg)\b[^<>]*(?<!/)>.*?(?:</\1\s*>|\Z))", re.S | re.I)
+_UNSEEN = re.compile(  # each search ends at the next opener, so unclosed ones cost no more than one reading
+    r"<(?<!`<)(?:!--(?:(?!<!--|-->).)*+-->|(script|style|svg)\b[^<]*+(?:<(?!/?\1\b)[^<]*+)*+</\1\s*>)", re.S | re.I
+)
 _BLOCK = re.compile(r"</?(?:p|div|li|h[1-6]|br|td|th|pre|blockquote)\b[^<>]*>", re.I)
-_INLINE = re.compile(r"</?[a-zA-Z][^<>]*>")
+_INLINE = re.compile(r"</?[a-zA-Z][^<>\n]*+(?:\n(?![\n>])[^<>\n]*+)*+>")  # neither a blank line nor a quotation
 _TARGET = re.compile(r"\]\([^()\s]*\)")
 _URL = re.compile(r"https?://[!#-'*-;=?-Z_a-z~]*")
 _GAP = re.compile(r"[\s|]{4,}")

@@ -7,7 +7,6 @@ one key, as do two segmentations of a Chinese name.
 
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
 from functools import cached_property, lru_cache, reduce
 from itertools import accumulate
 from typing import NamedTuple
@@ -37,7 +36,8 @@ _UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}ー{_UNSPACED}]]"
 _PIECE = regex.compile(
     rf"""(?P<han>\p{{Han}}+) | (?P<unspaced>[{_UNSPACED}]+)
-    | (?P<word> \.(?i:net)\b | \d+(?:\.\d+)+ | {_LETTER}+(?:'\p{{Latin}}{{1,2}}\b|(?:\+\+|\#)(?!\w))?
+    | (?P<word> \.(?i:net)(?!{_LETTER}) | \d+(?:\.\d+)+
+              | {_LETTER}+ (?: '\p{{Latin}}{{1,2}}(?!{_LETTER}) | \+\+(?![{_LETTER}--\d]) | \#(?!{_LETTER}) )?
               | [\p{{Katakana}}ー]+ | \p{{Hiragana}}+ )
     | (?P<glue>(?<=\w)[-._/&](?=\w))
     | (?P<pause>[^\w*`]) """,
@@ -53,7 +53,7 @@ class Text:
 
     def __init__(self, title: str, body: str = "") -> None:
         head = [*title.split(), "|"]
-        self._runs = head + body.split()
+        self._runs = head + body.replace("，", "， ").replace("。", "。 ").split()  # short runs are quick to quote
         self._packed = list(map(_PACKED.__getitem__, self._runs))
         self.title_size = sum(map(len, self._packed[: len(head)])) // 8
         self.tokens: Array = np.frombuffer(bytearray().join(self._packed), np.int64)
@@ -102,9 +102,12 @@ class _Packed(dict[str, bytes]):
 _PACKED = _Packed()
 
 
-def _pieces(run: str) -> Iterator[_Piece]:
-    glue = " "
-    for match in _PIECE.finditer(normalize("NFKC", run).replace("’", "'")):
+@lru_cache(16)  # the phrases of one long run are quoted one after another
+def _pieces(run: str) -> list[_Piece]:
+    pieces, glue = [], " "
+    # In slices, since putting a long row of combining marks in order takes quadratic time.
+    plain = "".join([normalize("NFKC", run[start : start + 500]) for start in range(0, len(run), 500)])
+    for match in _PIECE.finditer(plain.replace("’", "'")):
         piece, kind = match[0], match.lastgroup
         if kind == "glue":
             glue = piece
@@ -119,8 +122,9 @@ def _pieces(run: str) -> Iterator[_Piece]:
         else:
             words, flags = [piece], 0
         for word in words:
-            yield _Piece(PAUSE if kind == "pause" else _token(word) | flags, glue, word)
+            pieces.append(_Piece(PAUSE if kind == "pause" else _token(word) | flags, glue, word))
             glue = ""
+    return pieces
 
 
 @lru_cache(50_000)

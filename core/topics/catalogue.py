@@ -4,6 +4,7 @@ import numpy as np
 
 from core.arrays.state import State, with_room, zeros
 from core.jit import Array, kernel
+from core.ranking.votes import top_positive
 from core.topics.counts import ALPHA_VOTES, Counts
 from core.topics.draw import LANES
 
@@ -30,21 +31,13 @@ class Peaks(State):
         def best_in(blocks: Array) -> tuple[Array, Array]:
             items = (blocks[:, None] * BLOCK + np.arange(BLOCK)).ravel()
             scores = score(counts.items, psi, items)
-            chosen = top(scores, n)
+            chosen = top_positive(scores, n)
             return items[chosen], scores[chosen]
 
         bounds = _bounds(self.peaks, psi, np.argsort(-psi))
-        _, scores = best_in(top(bounds, 2 * n))
+        _, scores = best_in(top_positive(bounds, 2 * n))
         bar = scores[-1] * 0.9999 if 0 < n == len(scores) else 0  # a little lower, for rounding
         return best_in(np.flatnonzero(bounds > bar))
-
-
-def top(scores: Array, n: int) -> Array:
-    """The places of the `n` highest positive scores, best first; of equals, the earliest."""
-    places = np.flatnonzero(scores > 0)
-    if 0 < n < len(places):
-        places = places[scores[places] >= np.partition(scores[places], -n)[-n]]
-    return places[np.argsort(-scores[places], kind="stable")[:n]]
 
 
 @kernel

@@ -83,7 +83,7 @@ def _fill(tokens: Array, counts: Array, words: Array, tags: Array, taggers: Arra
                 at = starts[kind] + i
                 repeats = TAG_REPEATS if kind == TAG and counts[WORD, d] and i < REPEATED_TAGGINGS else 1
                 for _ in range(min(repeats, limit - n)):
-                    tokens[n].key = make_key(kind, ids[at], taggers[at] * (kind == TAG))
+                    tokens[n].key = make_key(kind, ids[at], taggers[at] if kind == TAG else 0)
                     vocabularies[kind] = max(vocabularies[kind], ids[at] + 1)
                     n += 1
             starts[kind] += counts[kind, d]

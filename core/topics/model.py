@@ -5,7 +5,8 @@ import numpy as np
 from core.arrays.ragged import Ragged
 from core.arrays.state import State
 from core.jit import Array
-from core.topics.catalogue import Peaks, score, top
+from core.ranking.votes import top_positive
+from core.topics.catalogue import Peaks, score
 from core.topics.counts import ADD, ALPHA_VOTES, TAKE_BACK, Counts
 from core.topics.documents import Documents
 from core.topics.folding import fold_in
@@ -108,7 +109,7 @@ class Topics(State):
 
     def top(self, kind: str, topic: int, n: int) -> Array:
         """A topic's commonest `words`, `tags` or `users`, best first."""
-        return top(np.ascontiguousarray(self.counts.of(KINDS.index(kind))[:, topic]), n)
+        return top_positive(np.ascontiguousarray(self.counts.of(KINDS.index(kind))[:, topic]), n)
 
     def _passing(self, audience: Array) -> Array:
         """The users with P(u|d) ≥ μ_u."""

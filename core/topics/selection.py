@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.jit import Array
-from core.topics.catalogue import top
+from core.ranking.votes import top_positive
 from core.topics.cluster import Threads
 from core.topics.documents import Documents
 from core.topics.model import Topics
@@ -79,7 +79,7 @@ def tag_accuracy(model: Topics, documents: Documents) -> float:
         if len(hidden):
             scores = model.tag_scores(model.fold_in(words, shown, users[0] if len(users) else 0), "tsm")
             scores[shown[shown < len(scores)]] = 0
-            hits = np.isin(top(scores, len(DISCOUNTS)), hidden)
+            hits = np.isin(top_positive(scores, len(DISCOUNTS)), hidden)
             gains.append(DISCOUNTS[: len(hits)] @ hits / DISCOUNTS[: len(hidden)].sum())
     return float(np.mean(gains))
 

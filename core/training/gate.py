@@ -48,8 +48,8 @@ def _translated(round_: Round, site: Site, other: Site) -> Round:
     """The round's exam, in the numbers of another engine that knows the same facts."""
 
     def same(ties: Array) -> Array:
-        users = other.users.ids.index.get_all(site.users.ids.index.keys[site.ties.user[ties]]).tolist()
-        items = other.items.ids.index.get_all(site.items.ids.index.keys[site.ties.item[ties]]).tolist()
+        users = map(other.users.ids.index.get, site.users.ids.index.keys[site.ties.user[ties]].tolist())
+        items = map(other.items.ids.index.get, site.items.ids.index.keys[site.ties.item[ties]].tolist())
         return np.array(
             [tie_between(other.ties.index.lookup, *pair) for pair in zip(users, items, strict=True)], np.int64
         )

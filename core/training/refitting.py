@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Collection
 
-import numpy as np
-
 from core.feed.factors import Factors
 from core.models import Models
 from core.queries import Task
+from core.ranking.votes import top_positive
 from core.site.documents import documents
 from core.tagging.classifier import Classifier
 from core.topics import training
@@ -36,5 +35,4 @@ def refit(models: Models, cluster: Cluster, tasks: Collection[Task]) -> None:
         models.classifier = Classifier.fit(site, cluster.map)
     if "items" in tasks:
         models.factors = Factors.fit(site)
-        audiences = site.counts.audience.sizes(np.arange(site.items.size))
-        models.popular = np.argsort(-audiences, kind="stable")[: min(_POPULAR, np.count_nonzero(audiences))]
+        models.popular = top_positive(site.counts.interest, _POPULAR)

@@ -104,7 +104,7 @@ class Ledger:
                 case Erasure(gone):
                     self.events = [e for e in self.events if key(e.user) != gone]
                     for post in list(self.posts.values()):
-                        if post.author and key(post.author) == gone:
+                        if post.author is not None and key(post.author) == gone:
                             self.posts[post.id] = post._replace(author=None, tags=())
                 case Merge(tags, into):
                     sources = {fold(tag) for tag in tags}
@@ -130,7 +130,7 @@ class Ledger:
             if event.kind == "tag":
                 given[event.user, event.item] |= tags
             elif event.kind == "untag":
-                given[event.user, event.item] -= tags or given[event.user, event.item].copy()
+                given[event.user, event.item] -= tags
         for post in self.posts.values():
             given[post.author, post.id] |= set(map(self.root, post.tags))
         return {(user, item): tags for (user, item), tags in given.items() if item in self.visible()}

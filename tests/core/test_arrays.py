@@ -44,7 +44,7 @@ def test_index(rng):
         keys = rng.integers(-300, 300, 40) * 0x1234567
         assert index.add(keys).tolist() == [twin.setdefault(key, len(twin)) for key in keys.tolist()]
     assert index.get(5) == -1
-    assert index.get_all(np.array(list(twin)) & 0xFFFFFFFF, 0xFFFFFFFF).tolist() == list(twin.values())
+    assert list(map(index.get, twin)) == list(twin.values())
 
 
 def test_chains(rng):

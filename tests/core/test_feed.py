@@ -122,3 +122,15 @@ def test_topics_gather_a_subjects_words_and_tags(trained):
     for subject, words in SUBJECTS.items():
         assert any(subject in topic.tags[:2] and set(topic.words[:3]) <= set(words.split()) for topic in topics)
     assert trained.topics(2, 1) == topics[1:3]
+
+
+def test_dismissals_make_nothing_popular():
+    engine = engine_of(*(Post(f"p{i}") for i in range(30)), Event("fan", "like", "p2", at=1))
+    tell(engine, *(Event(f"u{i}", "dismiss", "p3", at=2) for i in range(30)))
+    assert listed(engine, "stranger", n=1) == ["p2"]
+    assert "popular" not in repr(engine.recommend(ItemQuery("stranger", 30, explain=True)))
+
+
+def test_pages_repeat_nothing_when_two_ids_share_a_fingerprint():
+    assert fingerprint("p104145") == fingerprint("p121448")
+    assert listed(engine_of(Post("p104145"), Post("p121448"), Post("c")), "u", served=[fingerprint("p121448")]) == ["c"]

@@ -147,3 +147,23 @@ def test_a_document_has_its_words_taggings_and_users():
     assert [site.tags.folded[tag] for tag in document.tags] == ["x", "y"]
     assert [site.users.ids[user] for user in document.taggers] == ["ann", "bo"]
     assert [site.users.ids[user] for user in document.users] == ["ann", "bo", "di"]
+
+
+def test_a_tagging_from_the_far_future_can_be_taken_back():
+    engine = engine_of(Event("u", "tag", "a", ["oops"], 2e11), Event("u", "untag", "a", ["oops"], 1e9))
+    assert engine.tags("", 5) == []
+
+
+def test_a_bookmark_is_born_with_its_earliest_tagging():
+    site = in_batches([Event("u", "tag", "a", ["x"], 1000), Event("v", "tag", "a", ["x"], 1)], 1).models.site
+    assert site.catalogue[0]["at"].tolist() == [1]
+
+
+def test_an_untag_follows_its_tag_through_merges():
+    changes = [
+        Event("u", "tag", "a", ["x"], 1),
+        Merge(["x"], "y"),
+        Event("u", "untag", "a", ["y"], 2),
+        Merge(["x"], "z"),
+    ]
+    assert in_batches(changes, 1).tags("", 5) == [("z", 1)]

@@ -137,3 +137,21 @@ def test_a_merge_takes_effect_at_once(engine):
         found = tags(engine, title="Baking", body=prose_about("baking", random.Random(0)), method=method, n=8)
         assert "Bread" in found
         assert "baking" not in map(str.lower, found)
+
+
+def test_a_tiny_site_puts_the_tag_that_the_title_names_first():
+    engine = engine_of(*(Post(tag, "Notes", "Some thoughts", tags=[tag]) for tag in ["Python", "Rust", "Java", "Ruby"]))
+    assert (
+        tags(engine, title="Python packaging", body="Python wheels are handy for shipping Python code.")[0] == "Python"
+    )
+
+
+def test_a_blocked_tag_is_in_no_phrase_or_reason():
+    engine = engine_of(Post("a", "x", tags=["slur", "news"]), Merge(["alias"], "slur"), Block(["slur"]))
+    found = engine.suggest(TagQuery("Cheap slur deals", "cheap slurs", tags=["alias"], n=50, explain=True))
+    assert {one.tag for one in found} == {"cheap", "deals", "news"}
+    assert "slur" not in repr((found, engine.tags_of("a")))
+
+
+def test_no_phrase_is_too_long_to_be_a_tag():
+    assert tags(Engine(), title="Key", body="ab12" * 150) == ["Key"]

@@ -23,12 +23,16 @@ def words(text):
         ("ＦＵＬＬ width", ["FULL", "width"]),
         ("<p class='x'>Fish &amp; <b>chips</b></p><script>var secret</script><!-- aside -->", ["Fish", "chips"]),
         ("# Head\n\n**bold** [link](http://example.org/page) `code`", ["Head", "bold", "link", "code"]),
+        ("Put a `<script>` tag first.\n\nWebpack <!-- bundles", ["Put", "tag", "first", "Webpack", "bundles"]),
+        ("if a<b then kubernetes\n\n> quoted", ["b", "kubernetes", "quoted"]),
+        ("学习C++编程，C#开发，.NET框架", ["学习", "C++", "编程", "C#", "开发", ".NET", "框架"]),
+        ("C++11 issue#12 .network", ["C++", "11", "issue", "12", "network"]),
         ("x < y > z", ["x", "y", "z"]),
         ("![cat](data:image/png;base64," + "A" * 500_000 + ") purrs", ["cat", "purrs"]),
         ("<div>" * 10_000 + "deep", ["deep"]),
         ("&#" + "9" * 5000 + "; sequel", ["sequel"]),
     ],
-    ids=range(14),
+    ids=range(18),
 )
 def test_words(text, expected):
     assert words(text) == expected

@@ -36,7 +36,7 @@ class Activity(Signal[Reader]):
     def measure(self, candidates: Array) -> Array:
         site, counts = self.subject.site, self.subject.site.counts
         table, times = site.items, (site.catalogue[0], counts.recent[0], self.subject.history)
-        return _activity(candidates, counts.audience.rows, table.state, table.born, *times)
+        return _activity(candidates, counts.audience.rows, counts.interest, table.state, table.born, *times)
 
     def reason(self, candidate: int, features: Array) -> str | None:
         if features[0] >= 0.1:
@@ -57,7 +57,14 @@ def _lately(recent: Array) -> Votes:
 
 @kernel
 def _activity(
-    items: Array, audience: Rows, states: Array, born: Array, catalogue: Array, recent: Array, history: Array
+    items: Array,
+    audience: Rows,
+    interest: Array,
+    states: Array,
+    born: Array,
+    catalogue: Array,
+    recent: Array,
+    history: Array,
 ) -> Array:
     """Time is counted in items published and ties made, so that an old archive or a stray date distorts nothing.
 
@@ -81,5 +88,6 @@ def _activity(
                     counted += 1
                     total += marks[-counted].value
                 found[i, 3 + column] = total * within / max(1, counted)
-        found[i, 6], found[i, 7], found[i, 8] = len(marks), len(history) and born[item] > history[-1].at, len(history)
+        found[i, 6] = interest[item] if len(marks) else 0
+        found[i, 7], found[i, 8] = len(history) and born[item] > history[-1].at, len(history)
     return found

@@ -9,7 +9,7 @@ from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal
 from core.ranking.votes import Votes, ballots, leaders, tally, top
 from core.site.names import NONE
-from core.site.ties import FAINT
+from core.site.ties import FAINT, POST
 
 _ITEMS = 60  # of the user's
 _WITNESSES = 60  # for each
@@ -22,7 +22,7 @@ class Peers(Signal[Reader]):
 
     def gather(self, reader: Reader) -> None:
         if len(reader.items):
-            self.votes = _vote(*peers(reader, _PEERS), reader.site.counts.history.rows)
+            self.votes = _vote(*peers(reader, _PEERS), reader.site.counts.history.rows, reader.site.ties.kind)
             self.nominees = leaders(self.votes, 80, reader.site.items.visible, 0)[0]
 
     def reason(self, candidate: int, features: Array) -> str | None:
@@ -63,7 +63,7 @@ def _peers(
 
 
 @kernel
-def _vote(users: Array, likeness: Array, times: Array, history: Rows) -> Votes:
+def _vote(users: Array, likeness: Array, times: Array, history: Rows, kinds: Array) -> Votes:
     items, values = ballots(len(users) * _CHOICES, 2)
     size, total = 0, 1e-9
     for alike in likeness:
@@ -71,6 +71,7 @@ def _vote(users: Array, likeness: Array, times: Array, history: Rows) -> Votes:
     for i, user in enumerate(users):
         for mark in around(row(history, user), times[i], _CHOICES):
             if mark.value > FAINT:
-                items[size], values[size, 0], values[size, 1] = mark.id, mark.value * likeness[i] ** 2 / total, 1
+                items[size], values[size, 0] = mark.id, mark.value * likeness[i] ** 2 / total
+                values[size, 1] = kinds[mark.order] != POST  # to write a post is not to choose it
                 size += 1
     return tally(items[:size], values[:size])

@@ -58,7 +58,7 @@ def sequels(marks: Array, weights: Array, user: int, audience: Rows, history: Ro
     for i, mark in enumerate(marks):
         witnesses = around(row(audience, mark.id), mark.at, _WITNESSES)
         for witness in witnesses:
-            if witness.id == user:
+            if witness.id == user or witness.value <= FAINT:
                 continue
             theirs = row(history, witness.id)
             here = place(theirs, witness.at, witness.order)

@@ -27,10 +27,11 @@ class Companions(Signal[Draft]):
         return found
 
     def reason(self, candidate: int, features: Array) -> str | None:
-        if not features[0]:
-            return None
-        chosen = self.subject.chosen[-_CHOSEN:, None]
+        chosen = self.subject.chosen[-_CHOSEN:]
+        chosen = chosen[self.subject.site.tags.offered[chosen], None]
         shares = [values[tags == candidate, 0].sum() for tags, values in map(self._with, chosen)]
+        if not any(shares):
+            return None
         return f"goes with {self.subject.site.tags.spell(chosen[np.argmax(shares)])[0]}"
 
     def _with(self, chosen: Array) -> Votes:

@@ -49,7 +49,7 @@ class Mentions(Signal[Draft]):
             draft, site = self.subject, self.subject.site
             title = draft.text.tokens[: draft.text.title_size] >> HASH_SHIFT
             names, words = site.tags.tokens.rows, site.words
-            _overlap(found, candidates, names, title, words.index.lookup, draft.words, draft.weights)
+            _overlap(found, candidates, names, title, draft.keys, draft.key_weights)
             tagged = site.counts.taggings.rows
             _precedents(found, candidates, names, words.index.lookup, words.postings.rows, tagged, draft.item)
         return found
@@ -83,7 +83,7 @@ def _mentions(tokens: Array, title_size: int, phrases: Lookup, of_phrase: Links,
             key = extend(key, tokens[end])
             words += 0.2 if tokens[end] & FRAGMENT else 1.0
             telling |= not tokens[end] & STOP
-            phrase = find(phrases, key, -1) if telling else -1
+            phrase = find(phrases, key) if telling else -1
             tag = last[phrase] - 1 if phrase >= 0 else -1
             while tag >= 0 and size < len(tags):
                 if offered[into[tag]] and (longest <= end or tags[size - 1] != into[tag]):
@@ -102,9 +102,9 @@ def _mentions(tokens: Array, title_size: int, phrases: Lookup, of_phrase: Links,
 
 
 @kernel
-def _overlap(found: Array, tags: Array, names: Rows, title: Array, index: Lookup, words: Array, weights: Array) -> None:
+def _overlap(found: Array, tags: Array, names: Rows, title: Array, keys: Array, weights: Array) -> None:
     """How much of each name the text has, in any order."""
-    table = directory(words)
+    table = directory(keys)
     for i, tag in enumerate(tags):
         size = 0
         for token in row(names, tag):
@@ -114,7 +114,7 @@ def _overlap(found: Array, tags: Array, names: Rows, title: Array, index: Lookup
                     if key == token >> HASH_SHIFT:
                         found[i, TITLE_WORDS] += 1
                         break
-                word = position(table, find(index, token >> HASH_SHIFT, -1))
+                word = position(table, token >> HASH_SHIFT)
                 if word >= 0:
                     found[i, COVERED] += 1
                     found[i, WEIGHT] += weights[word]
@@ -132,7 +132,7 @@ def _precedents(
         for count, rate, where in (COUNT, RATE, 0), (IN_TITLE_COUNT, TITLE_RATE, IN_TITLE):
             if found[i, count]:
                 keys = [token >> HASH_SHIFT ^ where for token in row(names, tag) if not token & (STOP | PAUSE)]
-                words = np.array([find(index, key, -1) for key in keys])
+                words = np.array([find(index, key) for key in keys])
                 found[i, rate], found[i, rate + 1] = _rate(row(taggings, tag), words, postings, own)
 
 

@@ -16,6 +16,7 @@ from core.text.words import CAPITAL, FRAGMENT, HAN, HASH_SHIFT, LENGTH, NUMBER, 
 _LONGEST = 3  # words
 _READ = 1000  # tokens
 _MOST = 16
+_MOST_LETTERS = 40  # in a word
 
 # The features' columns. Those from CAPITALS on are means over a phrase's occurrences; the rest are sums.
 NEW, COUNT, IN_TITLE, EARLY, CAPITALS, RARITY, WORDS, LETTERS, ALONE, COHESION, FREEDOM, NOVELTY = range(12)
@@ -42,7 +43,9 @@ class Phrases(Signal[Draft]):
             site, tokens = draft.site, draft.text.tokens[:_READ]
             tags, words = site.tags, site.words
             rarities = _rarities(tokens, words.index.lookup, words.postings.rows, words.texts)
-            taken = tags.phrases.lookup, tags.of_phrase.links, tags.into, tags.uses, tags.blocked
+            if tags.blocked.any():
+                _silence(rarities, tokens, tags.phrases.lookup, tags.of_phrase.links, tags.into, tags.blocked)
+            taken = tags.phrases.lookup, tags.of_phrase.links, tags.into, tags.uses
             keys, values, spans = _occurrences(tokens, rarities, draft.text.title_size)
             self.nominees, features = self.votes = _best(keys, values, spans, *taken)
             features[:, NOVELTY] = (np.count_nonzero(tags.offered) + 1) / (site.counts.tagged + 1)
@@ -62,9 +65,21 @@ def _rarities(tokens: Array, index: Lookup, postings: Rows, texts: int) -> Array
     """From 1 for a word that the site has never seen, towards 0; and 0 for a token that no phrase may hold."""
     rarities = np.zeros(len(tokens), np.float32)
     for i, token in enumerate(tokens):
-        if not token & (STOP | PAUSE | FRAGMENT):
-            rarities[i] = rarity(spread(postings, find(index, token >> HASH_SHIFT, -1)), texts) / rarity(0, texts)
+        if not token & (STOP | PAUSE | FRAGMENT) and token & LENGTH <= _MOST_LETTERS:
+            rarities[i] = rarity(spread(postings, find(index, token >> HASH_SHIFT)), texts) / rarity(0, texts)
     return rarities
+
+
+@kernel
+def _silence(rarities: Array, tokens: Array, phrases: Lookup, of_phrase: Links, into: Array, blocked: Array) -> None:
+    """Keep every mention of a blocked tag out of the phrases."""
+    for start in range(len(tokens)):
+        key = 0
+        for end in range(start, min(start + _LONGEST, len(tokens))):
+            key = extend(key, tokens[end])
+            for tag in members(of_phrase, find(phrases, key)):
+                if blocked[into[tag]]:
+                    rarities[start : end + 1] = 0
 
 
 @kernel
@@ -118,9 +133,8 @@ def _best(
     of_phrase: Links,
     into: Array,
     uses: Array,
-    blocked: Array,
 ) -> Votes:
-    """The likeliest phrases. One with the key of a tag in use, or of a blocked one, is left out."""
+    """The likeliest phrases. One with the key of a tag in use is left out."""
     distinct, sums = tally(keys, values)
     merits = np.zeros(len(distinct), np.float32)
     for i in range(len(sums)):
@@ -133,8 +147,8 @@ def _best(
     size = 0
     for i in top(merits, 3 * _MOST):
         taken = False
-        for tag in members(of_phrase, find(phrases, distinct[i], -1)):
-            taken |= uses[into[tag]] > 0 or blocked[into[tag]]
+        for tag in members(of_phrase, find(phrases, distinct[i])):
+            taken |= uses[into[tag]] > 0
         if size < _MOST and not taken:
             for occurrence in range(len(keys)):  # quote it from the body, where capitals mean more than in a title
                 if keys[occurrence] == distinct[i]:

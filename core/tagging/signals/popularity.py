@@ -31,7 +31,7 @@ class Popularity(Signal[Draft]):
         return _popularity(candidates, site.counts.taggings.rows, site.catalogue[0], self.usual)
 
     def reason(self, candidate: int, features: Array) -> str | None:
-        return "much used on this site" if features[0] >= 0.05 else None
+        return "much used on this site" if features[0] >= 0.05 and features[1] >= 5 else None
 
 
 @kernel
