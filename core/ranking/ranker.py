@@ -8,7 +8,7 @@ from core.arrays.state import State
 from core.jit import Array
 from core.ranking.signal import Feature
 
-HIDDEN = 32
+HIDDEN = 48
 
 
 class Ranker(State):

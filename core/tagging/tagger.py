@@ -21,7 +21,7 @@ class Tagger(State):
     """One ranker for texts, and one for items that have none, such as bookmarks and films."""
 
     def __init__(self) -> None:
-        self.texts = Ranker(PANEL.features, intercept=-8.2)
+        self.texts = Ranker(PANEL.features, intercept=-8.0)
         self.bookmarks = Ranker(PANEL.features, intercept=-7.0)
 
     def suggest(self, draft: Draft, query: TagQuery) -> list[Suggestion]:

@@ -14,7 +14,7 @@ _TAGGINGS = 200
 
 
 class Companions(Signal[Draft]):
-    FEATURES = (Feature("companions", 0.02, 0.3), Feature("chosen", 1, -0.56))
+    FEATURES = (Feature("companions", 0.02, 0.29), Feature("chosen", 1, -0.53))
 
     def gather(self, draft: Draft) -> None:
         if len(draft.chosen):

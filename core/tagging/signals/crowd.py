@@ -11,7 +11,7 @@ _TAGGERS = 30  # whose tags count as recent
 
 
 class Crowd(Signal[Draft]):
-    FEATURES = (Feature("crowd_share", 0.05, 0.53), Feature("crowd_count", 1, 0.03), Feature("crowd_recent", 0.2, 0.39))
+    FEATURES = (Feature("crowd_share", 0.05, 0.53), Feature("crowd_count", 1, 0.01), Feature("crowd_recent", 0.2, 0.36))
 
     def gather(self, draft: Draft) -> None:
         site = draft.site

@@ -18,10 +18,10 @@ class Habits(Signal[Draft]):
     FEATURES = (
         Feature("own_recent", 0.05, 0.0),
         Feature("own_last", 0.5, 0.26),
-        Feature("own_alike", 0.05, 0.04),
-        Feature("own_closest", 0.02, 0.16),
-        Feature("own_count", 1, 0.04),
-        Feature("own_without_text", 0.05, 1.41),
+        Feature("own_alike", 0.05, 0.05),
+        Feature("own_closest", 0.02, 0.2),
+        Feature("own_count", 1, 0.03),
+        Feature("own_without_text", 0.05, 1.37),
     )
 
     def gather(self, draft: Draft) -> None:

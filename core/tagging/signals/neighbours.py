@@ -15,10 +15,10 @@ _POSTINGS, _SHORTLIST, _NEAREST = 5000, 45, 30
 
 class Neighbours(Signal[Draft]):
     FEATURES = (
-        Feature("neighbours", 0.02, 0.49),
-        Feature("recent_neighbours", 0.02, 0.52),
+        Feature("neighbours", 0.02, 0.46),
+        Feature("recent_neighbours", 0.02, 0.54),
         Feature("closest_neighbours", 0.01, 0.0),
-        Feature("neighbour_count", 1, 0.11),
+        Feature("neighbour_count", 1, 0.03),
     )
 
     def gather(self, draft: Draft) -> None:

@@ -24,18 +24,18 @@ NEW, COUNT, IN_TITLE, EARLY, CAPITALS, RARITY, WORDS, LETTERS, ALONE, COHESION, 
 
 class Phrases(Signal[Draft]):
     FEATURES = (
-        Feature("new", 0.582, -7.65),
-        Feature("new_count", 1, 1.34),
-        Feature("new_in_title", 1, 1.49),
-        Feature("new_early", 0.2, 0.58),
-        Feature("new_capitals", 0.5, 0.48),
-        Feature("new_rarity", 0.3, 2.88),
-        Feature("new_words", 1, -1.28),
-        Feature("new_letters", 4, 0.69),
+        Feature("new", 0.582, -7.58),
+        Feature("new_count", 1, 1.31),
+        Feature("new_in_title", 1, 1.54),
+        Feature("new_early", 0.2, 0.56),
+        Feature("new_capitals", 0.5, 0.49),
+        Feature("new_rarity", 0.3, 2.83),
+        Feature("new_words", 1, -1.38),
+        Feature("new_letters", 4, 0.67),
         Feature("new_alone", 0.3, 0.0),
-        Feature("new_cohesion", 0.5, 1.11),
-        Feature("new_freedom", 0.5, 2.65),
-        Feature("site_novelty", 0.1, 0.99),
+        Feature("new_cohesion", 0.5, 1.31),
+        Feature("new_freedom", 0.5, 2.75),
+        Feature("site_novelty", 0.1, 0.79),
     )
 
     def gather(self, draft: Draft) -> None:

@@ -14,10 +14,10 @@ _LATELY = 20  # items
 
 class Popularity(Signal[Draft]):
     FEATURES = (
-        Feature("share", 0.002, -0.16),
-        Feature("uses", 1, 0.37),
-        Feature("just_used", 0.005, 0.04),
-        Feature("tags_lately", 0.5, 0.85),
+        Feature("share", 0.002, -0.14),
+        Feature("uses", 1, 0.34),
+        Feature("just_used", 0.005, 0.05),
+        Feature("tags_lately", 0.5, 0.84),
     )
 
     def gather(self, draft: Draft) -> None:

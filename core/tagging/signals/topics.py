@@ -6,7 +6,7 @@ from core.tagging.draft import Draft
 
 
 class Topics(Signal[Draft]):
-    FEATURES = (Feature("topics", 0.005, 0.3),)
+    FEATURES = (Feature("topics", 0.005, 0.31),)
 
     def measure(self, candidates: Array) -> Array:
         return self.subject.models.topics.tag_probabilities(self.subject.mixture, candidates)[:, None]

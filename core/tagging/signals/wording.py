@@ -2,27 +2,43 @@
 
 import numpy as np
 
-from core.jit import Array
+from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal
-from core.ranking.votes import top
+from core.ranking.votes import Votes, ballots, top
 from core.tagging.draft import Draft
+
+_MEASURED, _NOMINATED = 80, 35
 
 
 class Wording(Signal[Draft]):
-    FEATURES = (Feature("wording", 0.05, 0.01), Feature("wording_rank", 0.05, 0.07))
+    FEATURES = (
+        Feature("wording", 0.05, 0.0),
+        Feature("wording_rank", 0.05, 0.09),
+        Feature("wording_lift", 0.1, 0.17),
+        Feature("models_fitted", 0.582, -0.19),  # where there are models, their silence counts against a tag
+    )
 
     def gather(self, draft: Draft) -> None:
         model = draft.models.classifier
         if len(draft.words):
-            margins = model.margins(draft.words, draft.weights)
-            best = top(margins, len(_RANKS))
-            values = _RANKS[: len(best)].copy()
-            values[:, 0] = np.exp(4 * margins[best])
-            self.votes = draft.site.tags.into[model.tags[best]].astype(np.int64), values
-            self.nominees = self.votes[0][:35]
+            self.votes = _vote(model.margins(draft.words, draft.weights), model.biases, model.tags, draft.site.tags.into)
+            self.nominees = self.votes[0][:_NOMINATED]
+
+    def measure(self, candidates: Array) -> Array | None:
+        if (found := super().measure(candidates)) is not None and len(self.nominees):
+            found[:, 3] = candidates > 0
+        return found
 
     def reason(self, candidate: int, features: Array) -> str | None:
         return "worded like posts that have it" if features[0] > 0.2 else None
 
 
-_RANKS = np.repeat(1 / np.arange(1, 65, dtype=np.float32), 2).reshape(-1, 2)
+@kernel
+def _vote(margins: Array, biases: Array, tags: Array, into: Array) -> Votes:
+    best = top(margins, _MEASURED)
+    ids, values = ballots(len(best), 4)
+    for rank, i in enumerate(best):
+        ids[rank] = into[tags[i]]
+        values[rank, 0], values[rank, 1] = np.exp(4 * margins[i]), 1 / (1 + rank)
+        values[rank, 2] = max(0, margins[i] - biases[i])
+    return ids, values
