@@ -16,7 +16,8 @@ _VERBS = {POST: "wrote", TAG: "tagged", LIKE: "liked", VIEW: "viewed"}
 class Reader:
     """A user, and the items that they showed interest in, the newest first.
 
-    `weights` has two columns: the interest shown, and the same fading with each later item.
+    `weights` has two columns: the interest shown, and the same fading with each later item. Items of one moment fade
+    alike, since coarse dates say nothing of their order.
     """
 
     def __init__(self, models: Models, user: int) -> None:
@@ -52,8 +53,14 @@ def _recall(history: Array, kinds: Array) -> tuple[Array, Array, Array, Array]:
             refusals += 1
         elif mark.id != NONE and mark.value > FAINT:
             items[size], marks[size] = mark.id, mark
-            weights[size, 0], weights[size, 1] = mark.value, mark.value / (1 + size / 3) ** 1.5
             size += 1
+    first, fading = 0, 0.0
+    for i in range(size):
+        fading += (1 + i / 3) ** -1.5
+        if i + 1 == size or marks[i + 1].at != marks[i].at:
+            for same in range(first, i + 1):
+                weights[same, 0], weights[same, 1] = marks[same].value, marks[same].value * fading / (i + 1 - first)
+            first, fading = i + 1, 0.0
     return items[:size], weights[:size], marks[:size], dismissed[:refusals]
 
 

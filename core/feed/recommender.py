@@ -53,7 +53,7 @@ class Shelf:
 
 class Recommender(State):
     def __init__(self) -> None:
-        self.ranker = Ranker(PANEL.features, intercept=-8.5)
+        self.ranker = Ranker(PANEL.features, intercept=-8.7)
 
     def recommend(self, reader: Reader, query: ItemQuery) -> list[Recommendation]:
         shelf, n = Shelf(reader, query), query.n

@@ -17,9 +17,10 @@ _SHOWN = 8
 _BATCH = 32
 _EPOCHS = 12
 _RATE = 0.01
-_LINEAR_PULL = 40.0  # towards the built-in weights, and the hidden layer's towards zero, in units of one lesson's loss
-_HIDDEN_PULL = 40.0
-_CALIBRATION_PULL = 10.0
+# Pulls are in units of one lesson's loss.
+_LINEAR_PULL = 40.0  # towards the built-in weights
+_HIDDEN_PULL = 120_000.0  # towards zero, shared among the lessons: a few hundred would only make the layer overconfident
+_CALIBRATION_PULL = 30.0
 _LISTWISE = 0.7
 
 
@@ -87,7 +88,7 @@ def _descend(
 ) -> None:
     """Adam, with a rate that falls to nothing."""
     size = len(scaled)
-    pulls = dict.fromkeys(("inner", "context", "outer"), _HIDDEN_PULL) | {"linear": _LINEAR_PULL}
+    pulls = dict.fromkeys(("inner", "context", "outer"), _HIDDEN_PULL / size) | {"linear": _LINEAR_PULL}
     anchors = {"linear": ranker.linear.copy()}
     first: dict[str, Array] = {}
     second: dict[str, Array] = {}

@@ -275,3 +275,9 @@ def test_activity(reader):
     close(found["just_posted"], [1 / (1 + (recent["at"] > site.items.born[item]).sum()) for item in items])
     for window in 20, 200:
         close(found[f"last_{window}"], [(recent["id"][-window:] == item).sum() for item in items])
+
+
+def test_items_of_one_moment_fade_alike():
+    events = [Event("u", "tag", item, ["x"], at) for item, at in [("a", 1), ("b", 2), ("c", 2)]]
+    fading = (1 + np.arange(3) / 3) ** -1.5
+    close(engine_of(*events).reader("u").weights[:, 1], [fading[:2].mean(), fading[:2].mean(), fading[2]])

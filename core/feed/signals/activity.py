@@ -18,14 +18,14 @@ _WEIGHED = 16  # of an item's ties: the newest stand for the strength of the res
 class Activity(Signal[Reader]):
     FEATURES = (
         Feature("newest", 0.003, 0.0),
-        Feature("just_posted", 0.003, 0.85),
+        Feature("just_posted", 0.003, 0.86),
         Feature("just_found", 0.003, 0.0),
         Feature("last_20", 1, 0.0),
-        Feature("last_200", 1, 0.22),
+        Feature("last_200", 1, 0.27),
         Feature("last_4000", 1, 0.0),
-        Feature("audience", 1, 0.27),
+        Feature("audience", 1, 0.24),
         Feature("since_last_visit", 0.582, 0.0),
-        Feature("history", 1, -0.01),
+        Feature("history", 1, 0.0),
     )
 
     def gather(self, reader: Reader) -> None:

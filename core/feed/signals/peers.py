@@ -18,7 +18,7 @@ _CHOICES = 100  # of each peer
 
 
 class Peers(Signal[Reader]):
-    FEATURES = (Feature("peers", 0.02, 0.22), Feature("peer_count", 1, 0.13))
+    FEATURES = (Feature("peers", 0.02, 0.2), Feature("peer_count", 1, 0.18))
 
     def gather(self, reader: Reader) -> None:
         if len(reader.items):

@@ -18,10 +18,10 @@ _FEWEST = 3  # followers, for a reason
 
 class Sequels(Signal[Reader]):
     FEATURES = (
-        Feature("nearby", 0.005, 0.0),
+        Feature("nearby", 0.005, 0.02),
         Feature("follows", 0.005, 0.0),
-        Feature("follows_last", 0.005, 0.14),
-        Feature("followers", 2, 0.8),
+        Feature("follows_last", 0.005, 0.15),
+        Feature("followers", 2, 0.82),
     )
 
     def gather(self, reader: Reader) -> None:

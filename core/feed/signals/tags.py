@@ -11,7 +11,7 @@ _ITEMS = 30
 
 
 class Tags(Signal[Reader]):
-    FEATURES = (Feature("tags", 0.1, 0.18), Feature("recent_tags", 0.1, 0.47))
+    FEATURES = (Feature("tags", 0.1, 0.11), Feature("recent_tags", 0.1, 0.56))
 
     def gather(self, reader: Reader) -> None:
         self.profile = tag_profile(reader.site, reader.items[:_ITEMS], reader.weights[:_ITEMS])

@@ -9,15 +9,15 @@ class Taste(Signal[Reader]):
     FEATURES = (
         Feature("taste", 0.02, 0.0),
         Feature("taste_cosine", 0.2, 0.0),
-        Feature("recent_taste", 0.02, 0.12),
-        Feature("recent_taste_cosine", 0.2, 0.2),
+        Feature("recent_taste", 0.02, 0.3),
+        Feature("recent_taste_cosine", 0.2, 0.08),
     )
 
     def gather(self, reader: Reader) -> None:
         factors = reader.models.factors
         self.tastes = factors.tastes(reader.items, reader.weights)
         if len(reader.items):
-            self.nominees = factors.nearest(self.tastes[0] + self.tastes[1], 45 + min(len(reader.items), 50))
+            self.nominees = factors.nearest(self.tastes[0] + 2 * self.tastes[1], 50 + min(len(reader.items), 50))
 
     def measure(self, candidates: Array) -> Array:
         return self.subject.models.factors.affinity(self.tastes, candidates)

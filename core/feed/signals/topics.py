@@ -6,7 +6,7 @@ from core.ranking.signal import Feature, Signal
 
 
 class Topics(Signal[Reader]):
-    FEATURES = (Feature("topics", 1, 0.48),)
+    FEATURES = (Feature("topics", 1, 0.46),)
 
     def measure(self, candidates: Array) -> Array:
         """As a multiple of its mean over the candidates, since an active user is likelier everywhere."""
