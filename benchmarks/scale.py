@@ -18,7 +18,7 @@ import psutil
 
 from benchmarks.client import Connection, Request, get, suggestion, uncached_list
 from benchmarks.report import print_table
-from benchmarks.servers import Server, compile_kernels, installed, run
+from benchmarks.servers import Installation, Server, compile_kernels, installed, run
 from benchmarks.sites import WORDS, Site
 
 MB = 2**20
@@ -32,26 +32,31 @@ def measure(posts: int, requests: int) -> dict[str, float]:
         # In another process, since a child's peak memory counts from its parent's.
         run([sys.executable, "-m", "benchmarks.sites", files, str(posts), str(events), f"--words={words}"])
         loading = site.run("import", "--no-train", files / "posts.jsonl", files / "events.csv")
-        training = site.run("train", "--force")
+        sizes = {"events": events, "words in a post": words, "import, s": loading.seconds}
+        return sizes | training(site) | serving(site, posts, requests)
 
-        made_up = Site(posts)
-        drafts = [suggestion(draft) for draft in made_up.drafts(requests)]
-        lists = [uncached_list(user) for user in made_up.readers(requests)]
-        with site.serving() as one:
-            suggest, recommend = median(one.times(drafts)), median(one.times(lists))
-            resident, alone = psutil.Process(one.pid).memory_info().rss, proportional_memory(one)
-        with site.serving(workers=2) as two:
-            send_to_each_worker(two, 2, drafts + lists)
-            added = proportional_memory(two) - alone
-    return {
-        "events": events,
-        "words in a post": words,
-        "import, s": loading.seconds,
-        "training, s": training.seconds,
-        "training's peak RSS, MB": training.peak_bytes / MB,
+
+def training(site: Installation) -> dict[str, float]:
+    usage = site.run("train", "--force")
+    return {"training, s": usage.seconds, "training's peak RSS, MB": usage.peak_bytes / MB}
+
+
+def serving(site: Installation, posts: int, requests: int) -> dict[str, float]:
+    """The first requests after a start also map the model's pages, so they are timed apart. No request is sent twice."""
+    made_up, found = Site(posts), {}
+    drafts = [suggestion(draft) for draft in made_up.drafts(4 * requests)]
+    lists = [uncached_list(user) for user in made_up.readers(4 * requests)]
+    with site.serving() as one:
+        for name, some in ("suggestion", drafts), ("uncached list", lists):
+            times = one.times(some)
+            found[f"median {name}, first quarter, ms"] = median(times[:requests]) * 1000
+            found[f"median {name}, last quarter, ms"] = median(times[-requests:]) * 1000
+        resident, alone = psutil.Process(one.pid).memory_info().rss, proportional_memory(one)
+    with site.serving(workers=2) as two:
+        send_to_each_worker(two, 2, drafts + lists)
+        added = proportional_memory(two) - alone
+    return found | {
         "start to ready, s": one.start_seconds,
-        "median suggestion, ms": suggest * 1000,
-        "median uncached list, ms": recommend * 1000,
         "one worker's RSS, MB": resident / MB,
         "PSS added by a second worker and the supervisor, MB": added / MB,
     }
@@ -85,7 +90,7 @@ def _figure(value: float) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sizes", type=int, nargs="*", default=[10_000, 100_000, 1_000_000], metavar="POSTS")
-    parser.add_argument("--requests", type=int, default=1000, help="of each kind, at each size")
+    parser.add_argument("--requests", type=int, default=1000, help="in each quarter, of each kind")
     parser.add_argument("--compiled", action="store_true", help="skip the small first run that compiles the kernels")
     options = parser.parse_args()
 

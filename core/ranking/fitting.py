@@ -19,7 +19,9 @@ _EPOCHS = 12
 _RATE = 0.01
 # Pulls are in units of one lesson's loss.
 _LINEAR_PULL = 40.0  # towards the built-in weights
-_HIDDEN_PULL = 120_000.0  # towards zero, shared among the lessons: a few hundred would only make the layer overconfident
+_HIDDEN_PULL = (
+    120_000.0  # towards zero, shared among the lessons: a few hundred would only make the layer overconfident
+)
 _CALIBRATION_PULL = 30.0
 _LISTWISE = 0.7
 

@@ -21,7 +21,9 @@ class Wording(Signal[Draft]):
     def gather(self, draft: Draft) -> None:
         model = draft.models.classifier
         if len(draft.words):
-            self.votes = _vote(model.margins(draft.words, draft.weights), model.biases, model.tags, draft.site.tags.into)
+            self.votes = _vote(
+                model.margins(draft.words, draft.weights), model.biases, model.tags, draft.site.tags.into
+            )
             self.nominees = self.votes[0][:_NOMINATED]
 
     def measure(self, candidates: Array) -> Array | None:
