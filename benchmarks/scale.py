@@ -42,7 +42,7 @@ def training(site: Installation) -> dict[str, float]:
 
 
 def serving(site: Installation, posts: int, requests: int) -> dict[str, float]:
-    """The first requests after a start also map the model's pages, so they are timed apart. No request is sent twice."""
+    """The first requests after a start map the model's pages, so they are timed apart. None is sent twice."""
     made_up, found = Site(posts), {}
     drafts = [suggestion(draft) for draft in made_up.drafts(4 * requests)]
     lists = [uncached_list(user) for user in made_up.readers(4 * requests)]

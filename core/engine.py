@@ -36,7 +36,7 @@ from core.tagging.tagger import Tagger
 from core.text.markup import prose
 from core.text.tags import fold
 
-_MEANING = 2  # raise it when an array, a token or a feature comes to mean something else under the same name
+_MEANING = 3  # raise it when an array, a token or a feature comes to mean something else under the same name
 _DIGESTED_AT_ONCE = 4
 
 

@@ -31,13 +31,14 @@ class Factors(State):
         self.items: Array = np.zeros(1, np.int64)  # by row of `vectors`, the most popular first; row 0 is no item's
         self.places: Array = np.zeros(0, np.int32)  # by item: its row
         self.vectors: Array = np.zeros((1, RANK), np.float32)
+        self.searched: Array = np.zeros((1, RANK), np.int8)  # the first rows, coarsely: a scan then spares the cache
 
     def tastes(self, items: Array, weights: Array) -> Array:
         """A vector of length 1 for each column of `weights`."""
         return _tastes(items, weights, self.places, self.vectors)
 
     def nearest(self, taste: Array, n: int) -> Array:
-        return self.items[top(self.vectors[:_SEARCHED] @ taste, n)]
+        return self.items[top(_products(self.searched, taste), n)]
 
     def affinity(self, tastes: Array, candidates: Array) -> Array:
         """For each candidate and each taste: their product, and their cosine."""
@@ -67,6 +68,8 @@ class Factors(State):
         model.items = np.concatenate((model.items, items))
         model.vectors = np.zeros((len(model.items), RANK), np.float32)
         model.vectors[1:, : len(shrunk)] = basis @ (turn * shrunk).astype(np.float32)
+        searched = model.vectors[:_SEARCHED]
+        model.searched = np.rint(searched * (127 / (np.abs(searched).max() + 1e-9))).astype(np.int8)
         model.places = np.zeros(site.items.size, np.int32)
         model.places[model.items] = np.arange(len(model.items))
         return model
@@ -115,6 +118,17 @@ def _affinity(tastes: Array, candidates: Array, places: Array, vectors: Array) -
                 product = np.maximum(_dot(tastes[column], vector), 0)
                 found[i, 2 * column], found[i, 2 * column + 1] = product, product / length
     return found
+
+
+@kernel
+def _products(rows: Array, taste: Array) -> Array:
+    products = np.zeros(len(rows), np.float32)
+    for i in range(len(rows)):
+        total = np.float32(0)
+        for k in range(RANK):
+            total += np.float32(rows[i, k]) * taste[k]
+        products[i] = total
+    return products
 
 
 @leaf

@@ -13,7 +13,7 @@ from core.site.site import Site
 from core.site.words import normalise, rarity, spread
 
 _PROBES = 32  # the weightiest words or tags lead a search
-GIST, _WHOLE = 32, 2000  # how many of an item's words or tags are read: its commonest words, or all
+GIST, _WHOLE = 24, 2000  # how many of an item's words or tags are read: its commonest words, or all
 
 
 def text_profile(site: Site, items: Array, weights: Array | None = None, depth: int = _WHOLE) -> Votes:

@@ -249,6 +249,8 @@ def test_factors(reader):
     rows = model.vectors[model.places]
     tastes = unit(reader.weights.T @ rows[reader.items])
     close(model.tastes(reader.items, reader.weights), tastes)
+    nearest = model.nearest(tastes[0].astype(np.float32), 5)
+    assert rows[nearest] @ tastes[0] == pytest.approx(np.sort(rows @ tastes[0])[::-1][:5], abs=0.01)
     found = model.affinity(tastes.astype(np.float32), np.arange(site.items.size))
     close(found[:, ::2], np.maximum(0, rows @ tastes.T))
     close(found[:, 1::2], np.maximum(0, unit(rows) @ tastes.T))

@@ -27,7 +27,7 @@ class Sequels(Signal[Reader]):
     def gather(self, reader: Reader) -> None:
         if len(reader.items):
             self.votes = self._after(slice(_ITEMS))
-            self.nominees = leaders(self.votes, 50, reader.site.items.visible, 0)[0]
+            self.nominees = leaders(self.votes, 40, reader.site.items.visible, 0)[0]
 
     def reason(self, candidate: int, features: Array) -> str | None:
         if features[3] < _FEWEST:

@@ -15,7 +15,7 @@ class Tags(Signal[Reader]):
 
     def gather(self, reader: Reader) -> None:
         self.profile = tag_profile(reader.site, reader.items[:_ITEMS], reader.weights[:_ITEMS])
-        self.nominees = search(self.profile, reader.site.counts.taggings.rows, reader.site.items.visible, 20, 1000)[0]
+        self.nominees = search(self.profile, reader.site.counts.taggings.rows, reader.site.items.visible, 20, 600)[0]
 
     def measure(self, candidates: Array) -> Array:
         return tag_likeness(self.subject.site, self.profile, candidates)

@@ -7,7 +7,7 @@ from core.jit import Array
 from core.ranking.signal import Feature, Signal
 from core.site.likeness import GIST, search, text_likeness, text_profile
 
-_ITEMS = 20
+_ITEMS = 16
 
 
 class Wording(Signal[Reader]):
@@ -16,7 +16,7 @@ class Wording(Signal[Reader]):
     def gather(self, reader: Reader) -> None:
         site = reader.site
         self.profile = text_profile(site, reader.items[:_ITEMS], reader.weights[:_ITEMS], GIST)
-        self.nominees = search(self.profile, site.words.postings.rows, site.items.visible, 15, 1000)[0]
+        self.nominees = search(self.profile, site.words.postings.rows, site.items.visible, 12, 600)[0]
 
     def measure(self, candidates: Array) -> Array:
         return text_likeness(self.subject.site, self.profile, candidates, GIST)

@@ -30,7 +30,7 @@ class Habits(Signal[Draft]):
             return
         ties, items = _taggings(counts.history[draft.user], site.ties.taggings.rows, draft.item)
         if draft.has_text:
-            alike = text_likeness(site, draft.profile, items, 2 * GIST)
+            alike = text_likeness(site, draft.profile, items, 3 * GIST)
         else:
             alike = tag_likeness(site, tag_profile(site, np.array([draft.item])), items)
         self.votes = _vote(ties, alike.ravel(), site.ties.taggings.rows)
