@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.jit import Array
-from core.ranking.ranker import HIDDEN, Ranker, probability
+from core.ranking.ranker import HIDDEN, Ranker, peaks_of, probability
 
 FEWEST = 15
 """With fewer lessons than this, the built-in weights stay."""
@@ -81,7 +81,7 @@ def _stack(ranker: Ranker, lessons: Sequence[Lesson], random: np.random.Generato
         kept = np.concatenate((sure, sample))
         scaled[i, : len(kept)], right[i, : len(kept)] = values[kept], lesson.right[kept]
         weights[i, : len(sure)], weights[i, len(sure) : len(kept)] = 1, len(rest) / max(1, len(sample))
-        peaks[i] = values.max(axis=0, initial=0)
+        peaks[i] = peaks_of(values)
     return scaled, peaks, right, weights
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.arrays.state import State
-from core.jit import Array
+from core.jit import Array, kernel
 from core.ranking.signal import Feature
 
 HIDDEN = 48
@@ -33,7 +33,7 @@ class Ranker(State):
 
     def odds(self, features: Array) -> Array:
         scaled = self.scaled(features)
-        return self.forward(scaled, scaled.max(axis=0, initial=0))[0]
+        return self.forward(scaled, peaks_of(scaled))[0]
 
     def forward(self, scaled: Array, peaks: Array) -> tuple[Array, Array]:
         """The log-odds and the hidden layer, for one query's candidates or a stack of queries."""
@@ -41,6 +41,16 @@ class Ranker(State):
         hidden += peaks @ self.context + self.offset
         np.maximum(hidden, 0, out=hidden)
         return scaled @ self.linear + hidden @ self.outer + self.intercept, hidden
+
+
+@kernel
+def peaks_of(scaled: Array) -> Array:
+    """Each feature's highest value."""
+    peaks = np.zeros(scaled.shape[1], np.float32)
+    for i in range(len(scaled)):
+        for feature in range(len(peaks)):
+            peaks[feature] = max(peaks[feature], scaled[i, feature])
+    return peaks
 
 
 def probability(odds: Array) -> Array:

@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from core.jit import Array, kernel, leaf
+from core.jit import Array, float_bits, kernel, leaf
+
+_FAR = 2**62
 
 Votes = tuple[Array, Array]
 """Ids, as int64, and a row of float32 values for each."""
@@ -55,20 +57,37 @@ def received(votes: Votes, candidates: Array) -> Array:
 
 @kernel
 def top(scores: Array, n: int) -> Array:
-    """Where the `n` highest scores stand, the highest first, and of equal ones the earliest."""
-    best, kept = np.empty(min(n, len(scores)), np.int64), np.empty(min(n, len(scores)), scores.dtype)
-    size = 0
-    for i, score in enumerate(scores):
-        if size < len(best):
-            size += 1
-        elif size == 0 or score <= kept[size - 1]:
-            continue
-        spot = size - 1
-        while spot and kept[spot - 1] < score:
-            best[spot], kept[spot] = best[spot - 1], kept[spot - 1]
-            spot -= 1
-        best[spot], kept[spot] = i, score
-    return best
+    """Where the `n` highest scores stand, the highest first, and of equal ones the earliest.
+
+    It only ever counts, which a processor does eight at a time and with no branch: first to find a bar that few
+    more than `n` pass, then to rank those.
+    """
+    keys, low, high = np.empty(len(scores), np.int64), _FAR, -_FAR
+    for i in range(len(scores)):
+        bits: Any = np.int64(float_bits(np.float32(scores[i])))
+        keys[i] = (bits ^ (bits >> 31 & 0x7FFFFFFF)) << 31 | 0x7FFFFFFF - i  # distinct, and ordered as wanted
+        low, high = min(low, keys[i]), max(high, keys[i] + 1)
+    passing = len(keys)
+    while passing > n + 16:
+        bar = (low + high) >> 1
+        count = _at_least(keys, bar)
+        low, high, passing = (bar, high, count) if count >= n else (low, bar, passing)
+    kept, size = np.empty(passing + 1, np.int64), 0
+    for key in keys:
+        kept[size] = key
+        size += key >= low
+    best = np.empty(size, np.int64)
+    for key in kept[:size]:
+        best[_at_least(kept[:size], key) - 1] = 0x7FFFFFFF - (key & 0x7FFFFFFF)
+    return best[:n]
+
+
+@leaf
+def _at_least(keys: Array, bar: int) -> int:
+    count = 0
+    for i in range(len(keys)):
+        count += keys[i] >= bar
+    return count
 
 
 def top_positive(scores: Array, n: int) -> Array:

@@ -10,7 +10,8 @@ from core.arrays.index import Index
 from core.arrays.ragged import Strings
 from core.arrays.sparse import largest_by_row
 from core.arrays.timelines import Timelines, around, newest, place
-from core.ranking.votes import distinct, leaders, received, tally, top
+from core.ranking.ranker import peaks_of
+from core.ranking.votes import distinct, leaders, received, tally, top, top_positive
 
 
 @pytest.fixture(params=range(5))
@@ -91,5 +92,12 @@ def test_votes(rng):
     assert received((ids, values), np.array([30, 4, 2])).tolist() == sums[[30, 4, 2]].tolist()
     best = sorted((id_ for id_ in order if id_ % 2 and sums[id_, 1] > 0), key=lambda id_: -sums[id_, 1])
     assert leaders(tally(ids, values), 5, np.arange(30) % 2 == 1, 1)[0].tolist() == best[:5]
-    for n in 0, 7, 300:
-        assert top(values[:, 0].copy(), n).tolist() == np.argsort(-values[:, 0], kind="stable")[:n].tolist()
+    assert peaks_of(values).tolist() == values.max(axis=0).tolist()
+
+
+@pytest.mark.parametrize("n", [0, 1, 7, 100, 300])
+def test_top(rng, n):
+    spread = (rng.normal(size=200) * 10.0 ** rng.integers(-20, 20, 200)).astype(np.float32)
+    for scores in spread, rng.integers(-1, 3, 200).astype(np.float32), spread[:0], np.append(spread, np.float32("inf")):
+        assert top(scores, n).tolist() == np.argsort(-scores, kind="stable")[:n].tolist()
+        assert top_positive(scores, n).tolist() == [i for i in top(scores, n).tolist() if scores[i] > 0]
