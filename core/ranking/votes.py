@@ -64,7 +64,7 @@ def top(scores: Array, n: int) -> Array:
     """
     keys, low, high = np.empty(len(scores), np.int64), _FAR, -_FAR
     for i in range(len(scores)):
-        bits: Any = np.int64(float_bits(np.float32(scores[i])))
+        bits = np.int64(float_bits(np.float32(scores[i])))
         keys[i] = (bits ^ (bits >> 31 & 0x7FFFFFFF)) << 31 | 0x7FFFFFFF - i  # distinct, and ordered as wanted
         low, high = min(low, keys[i]), max(high, keys[i] + 1)
     passing = len(keys)
@@ -73,9 +73,9 @@ def top(scores: Array, n: int) -> Array:
         count = _at_least(keys, bar)
         low, high, passing = (bar, high, count) if count >= n else (low, bar, passing)
     kept, size = np.empty(passing + 1, np.int64), 0
-    for key in keys:
-        kept[size] = key
-        size += key >= low
+    for i in range(len(keys)):
+        kept[size] = keys[i]
+        size += keys[i] >= low
     best = np.empty(size, np.int64)
     for key in kept[:size]:
         best[_at_least(kept[:size], key) - 1] = 0x7FFFFFFF - (key & 0x7FFFFFFF)
