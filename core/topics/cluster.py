@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 Resident = Callable[..., Future[Any]]
@@ -34,4 +35,19 @@ class Threads(ThreadPoolExecutor, Cluster):
 
     def keep(self, worker: int, build: Callable[..., Any], *args: Any) -> Resident:
         kept = self.submit(build, *args)
-        return lambda function, *args: self.submit(function, kept.result(), *args)
+        # The caller, who would only wait, runs the first resident. Two threads woken at once often land on one core.
+        start = self.submit if worker else _Deferred
+        return lambda function, *args: start(function, kept.result(), *args)
+
+
+class _Deferred(Future[Any]):
+    """Runs when its result is asked for, on the thread that asks."""
+
+    def __init__(self, function: Callable[..., Any], *args: Any) -> None:
+        super().__init__()
+        self._run = partial(function, *args)
+
+    def result(self, timeout: float | None = None) -> Any:
+        if not self.done():
+            self.set_result(self._run())
+        return super().result()
