@@ -5,10 +5,7 @@ phrase's key follows from its tokens and ignores where they were cut: `start-up`
 one key, as do two segmentations of a Chinese name.
 """
 
-from array import array
-from bisect import bisect_left, bisect_right
-from functools import cached_property, lru_cache, reduce
-from itertools import accumulate
+from functools import lru_cache, reduce
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -16,7 +13,8 @@ import numpy as np
 import regex
 import Stemmer
 
-from core.jit import Array, kernel
+from core.jit import kernel
+from core.text.runs import Runs
 from core.text.stopwords import STOPWORDS
 
 LENGTH = 63  # the bits that hold the stem's length, which is cut to fit
@@ -39,7 +37,7 @@ _PIECE = regex.compile(
     | (?P<word> \.(?i:net)(?!{_LETTER}) | \d+(?:\.\d+)+
               | {_LETTER}+ (?: '\p{{Latin}}{{1,2}}(?!{_LETTER}) | \+\+(?![{_LETTER}--\d]) | \#(?!{_LETTER}) )?
               | [\p{{Katakana}}ー]+ | \p{{Hiragana}}+ )
-    | (?P<glue>(?<=\w)[-._/&](?=\w))
+    | (?P<glue>\s|(?<=\w)[-._/&](?=\w))
     | (?P<pause>[^\w*`]) """,
     regex.VERBOSE | regex.V1,
 )
@@ -52,11 +50,11 @@ class Text:
     """A title and a body, as one sequence of tokens."""
 
     def __init__(self, title: str, body: str = "") -> None:
-        head = [*title.split(), "|"]
-        self._runs = head + body.replace("，", "， ").replace("。", "。 ").split()  # short runs are quick to quote
-        self._packed = list(map(_PACKED.__getitem__, self._runs))
-        self.title_size = sum(map(len, self._packed[: len(head)])) // 8
-        self.tokens: Array = np.frombuffer(bytearray().join(self._packed), np.int64)
+        head = f"{title} | ".encode()
+        self._text = head + body.replace("，", "， ").replace("。", "。 ").encode()  # short runs are quick to quote
+        self._bounds, sizes, self.tokens = _RUNS.read(self._text)
+        self._ends = sizes.cumsum()  # of each run's tokens
+        self.title_size: int = self._ends.item(self._bounds[:, 0].searchsorted(len(head)) - 1)
 
     @property
     def key(self) -> int:
@@ -65,14 +63,11 @@ class Text:
 
     def quote(self, start: int, stop: int) -> str:
         """Those tokens as they were written."""
-        first, last = bisect_right(self._starts, 8 * start) - 1, bisect_left(self._starts, 8 * stop)
-        skipped = self._starts[first] // 8
-        pieces = [piece for run in self._runs[first:last] for piece in _pieces(run)][start - skipped : stop - skipped]
+        first, last = self._ends.searchsorted((start + 1, stop)).tolist()
+        runs = (self._text[begin:end].decode() for begin, end in self._bounds[first : last + 1].tolist())
+        skipped = self._ends.item(first - 1) if first else 0
+        pieces = [piece for run in runs for piece in _pieces(run)][start - skipped : stop - skipped]
         return pieces[0].word + "".join(piece.glue + piece.word for piece in pieces[1:])
-
-    @cached_property
-    def _starts(self) -> list[int]:
-        return list(accumulate(map(len, self._packed), initial=0))
 
 
 @kernel
@@ -85,21 +80,6 @@ class _Piece(NamedTuple):
     token: int
     glue: str  # what joins it to the piece before
     word: str  # as written
-
-
-class _Packed(dict[str, bytes]):
-    """The tokens of what lies between two spaces. It remembers short runs, so most words cost one look-up."""
-
-    def __missing__(self, run: str) -> bytes:
-        packed = array("q", [piece.token for piece in _pieces(run)]).tobytes()
-        if len(run) < 24:
-            if len(self) > 100_000:
-                self.clear()
-            self[run] = packed
-        return packed
-
-
-_PACKED = _Packed()
 
 
 @lru_cache(16)  # the phrases of one long run are quoted one after another
@@ -139,3 +119,6 @@ def _token(word: str) -> int:
     for letter in stem:
         code = (code * _BASE + ord(letter)) & _HASHES
     return code << HASH_SHIFT | flags | len(stem)
+
+
+_RUNS = Runs(lambda run: [piece.token for piece in _pieces(run)])

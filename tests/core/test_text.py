@@ -1,5 +1,8 @@
+import random
+
 import pytest
 
+from core.text import runs
 from core.text.markup import LONGEST, prose
 from core.text.tags import fold
 from core.text.words import PAUSE, STOP, Text
@@ -53,6 +56,21 @@ def test_languages_are_told_apart():
 def test_a_thai_word_is_found_in_a_sentence():
     word, sentence = Text("", "ภาษาไทย").tokens[1:].tolist(), Text("", "ฉันเรียนภาษาไทยทุกวัน").tokens.tolist()
     assert any(sentence[i : i + len(word)] == word for i in range(len(sentence)))
+
+
+def test_remembered_runs_are_those_of_a_plain_split(monkeypatch):
+    monkeypatch.setattr(runs, "_MOST_TOKENS", 300)
+    memory, rng = runs.Runs(lambda run: list(map(ord, run))), random.Random(0)
+    for length in range(100):
+        text = "".join(rng.choices("abé字 \n\t", k=length))
+        bounds, sizes, tokens = memory.read(text.encode())
+        assert [text.encode()[start:end].decode() for start, end in bounds] == text.split()
+        assert sizes.tolist() == list(map(len, text.split()))
+        assert "".join(map(chr, tokens)) == "".join(text.split())
+
+
+def test_any_space_parts_words_and_stays_within_a_phrase():
+    assert Text("Apache\u00a0Kafka\u3000log").quote(0, 3) == "Apache Kafka log"
 
 
 def test_only_the_start_is_read():
