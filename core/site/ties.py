@@ -170,7 +170,7 @@ def _summarise(
             if this == UNTAG and held == TAG:
                 standing[holder] = VOID
                 tag_counts[tie] -= 1
-            elif this >= SEARCH and held == VOID:
+            elif (this >= TAG or this == SEARCH) and held == VOID:
                 holders[tag], standing[tagging] = tagging, this
                 tag_counts[tie] += 1
             elif this == POST:

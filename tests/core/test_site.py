@@ -167,3 +167,8 @@ def test_an_untag_follows_its_tag_through_merges():
         Merge(["x"], "z"),
     ]
     assert in_batches(changes, 1).tags("", 5) == [("z", 1)]
+
+
+@pytest.mark.parametrize("kind", ["view", "like", "dismiss"])
+def test_tags_sent_with_another_kind_of_event_tag_nothing(kind):
+    assert engine_of(Post("a", tags=["x"]), Event("u", kind, "a", ["y"], 1)).tags("", 5) == [("x", 1)]
