@@ -157,6 +157,7 @@ def test_the_promises_hold_whatever_happens(make_settings, tmp_path_factory):
         stateful_step_count=25,
         deadline=None,
         database=None,
+        derandomize=True,
         phases=[Phase.generate],  # shrinking would take many minutes
         suppress_health_check=list(HealthCheck),
     )
