@@ -80,4 +80,4 @@ def _tell(engine: Engine, changes: Sequence[Change]) -> None:
     engine.position += 1
     engine.apply((engine.position, change) for change in changes)
     while engine.backlog:
-        engine.digest()
+        engine.update()

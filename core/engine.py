@@ -37,7 +37,7 @@ from core.text.markup import prose
 from core.text.tags import fold
 
 _MEANING = 3  # raise it when an array, a token or a feature comes to mean something else under the same name
-_DIGESTED_AT_ONCE = 4
+_UPDATED_AT_ONCE = 4
 
 
 class Engine(State):
@@ -51,16 +51,16 @@ class Engine(State):
         self.trained_ties = 0  # ties numbered from here on came after its training
 
     def apply(self, entries: Iterable[Entry]) -> None:
-        """Visibility and counts follow at once; the topic model follows with `digest`."""
+        """Visibility and counts follow at once; the topic model follows with `update`."""
         self.models.site.apply(entries)
 
     @property
     def backlog(self) -> int:
         return len(self.models.site.touched)
 
-    def digest(self) -> None:
+    def update(self) -> None:
         """Work off a few milliseconds of the backlog."""
-        self.models.digest(_DIGESTED_AT_ONCE, self.position)
+        self.models.update(_UPDATED_AT_ONCE, self.position)
 
     def ranker(self, task: Task) -> Ranker:
         return {"tags": self.tagger.texts, "bookmarks": self.tagger.bookmarks, "items": self.recommender.ranker}[task]
@@ -159,7 +159,7 @@ def warm_up() -> None:
     events = [Event("u0", "like", "p1", at=9), Event("u0", "dismiss", "p3", at=9), Event("u2", "tag", "b", ["t1"], 9)]
     engine.apply(enumerate([*posts, *events, Deletion(key("p4")), Block(["t3"])]))
     while engine.backlog:
-        engine.digest()
+        engine.update()
     for tag_method in get_args(TagMethod):
         engine.suggest(TagQuery("Warm up", "kernel", "u0", tags=["t0"], prefix="w", method=tag_method, explain=True))
     engine.suggest(TagQuery(user="u0", item="b"))

@@ -21,7 +21,7 @@ class Models(State):
         self.factors = Factors()
         self.popular: Array = np.zeros(0, np.int64)  # the items that have drawn the most interest
 
-    def digest(self, most: int, seed: int) -> None:
+    def update(self, most: int, seed: int) -> None:
         """Pass some of the items that changed through the particle filter, the last to change first."""
         touched = self.site.touched
         if items := [touched.popitem()[0] for _ in range(min(most, len(touched)))]:

@@ -94,7 +94,7 @@ class LiveEngine:
                 if not available:
                     logger.info("The database is back.")
                 available = True
-                await self._digest()
+                await self._update()
             except StoreError as error:
                 if available:
                     logger.error("%s", error)
@@ -110,10 +110,10 @@ class LiveEngine:
             self._loading.cancel()
         self._heads.close()
 
-    async def _digest(self) -> None:
+    async def _update(self) -> None:
         until = time.monotonic() + POLL_SECONDS
         while self.engine.backlog and time.monotonic() < until:
-            self.engine.digest()
+            self.engine.update()
             await asyncio.sleep(0.002)
 
     def _measure(self) -> None:
@@ -133,7 +133,7 @@ class LiveEngine:
             engine.position = stretch.position
             if stretch.last:
                 break
-        engine.digest()
+        engine.update()
 
     async def _switch(self, version: int, staged: bool) -> None:
         loaded = await asyncio.to_thread(self._load, version, staged)

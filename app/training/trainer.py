@@ -26,7 +26,7 @@ def work(store: Store, job: Job, progress: Callable[[float], None]) -> Model | S
     with store.view() as view:
         engine = catch_up(Engine(), view)
         serving = None if job.force else restore(store, view.head.model)
-        rival = catch_up(serving.engine, view) if serving and serving.model else None
+        incumbent = catch_up(serving.engine, view) if serving and serving.model else None
     progress(_READ)
 
     with ExitStack() as stack:
@@ -38,12 +38,12 @@ def work(store: Store, job: Job, progress: Callable[[float], None]) -> Model | S
         outcome = train(
             engine,
             topics=job.topics,
-            rival=rival,
+            incumbent=incumbent,
             cluster=cluster,
             progress=lambda done: progress(_READ + done * (_TRAINED - _READ)),
         )
-    if outcome.objection:
-        return Setback("rejected", outcome.objection, outcome.scores)
+    if outcome.rejection_reason:
+        return Setback("rejected", outcome.rejection_reason, outcome.scores)
     arrays = engine.to_arrays()
     return snapshots.save(store, arrays, version=job.id, position=engine.position, format=FORMAT, scores=outcome.scores)
 

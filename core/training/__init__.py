@@ -6,7 +6,7 @@ from core.engine import Engine
 from core.topics.cluster import Cluster, Threads
 from core.topics.selection import choose_topics
 from core.topics.training import THREADS
-from core.training.gate import objection
+from core.training.gate import rejection_reason
 from core.training.refitting import refit, refit_topics, visible_documents
 from core.training.scoring import DEPTHS
 from core.training.trial import Progress, Trial
@@ -14,20 +14,20 @@ from core.training.trial import Progress, Trial
 
 class Outcome(NamedTuple):
     scores: dict[str, Any]
-    objection: str | None  # why the gate refuses the model
+    rejection_reason: str | None  # why the gate refuses the model
 
 
 def train(
     engine: Engine,
     *,
     topics: int | Literal["auto"] | None = None,
-    rival: Engine | None = None,
+    incumbent: Engine | None = None,
     cluster: Cluster | None = None,
     progress: Progress = lambda done: None,
 ) -> Outcome:
     """Fit, in place, every model of an engine that holds a whole site.
 
-    `rival` is the serving model, caught up with the same changes; it is of no use afterwards.
+    `incumbent` is the serving model, caught up with the same changes; it is of no use afterwards.
     """
     models, site, scores = engine.models, engine.models.site, {}
     with Threads(THREADS) as threads:
@@ -42,7 +42,7 @@ def train(
     engine.recommender.ranker = trial.ranker("items")
     engine.trained_ties = site.ties.size
     site.pack()
-    refusal = None if rival is None else objection(site, trial.exam_rounds, trial.blend_scores, rival)
+    refusal = None if incumbent is None else rejection_reason(site, trial.exam_rounds, trial.blend_scores, incumbent)
     progress(1.0)
     return Outcome(trial.report() | scores, refusal)
 

@@ -18,19 +18,21 @@ _TOLERANCE = 0.1  # of the serving model's score
 _STANDARD_ERRORS = 2.5
 
 
-def objection(site: Site, rounds: Sequence[Round], scores: Mapping[Task, Sequence[float]], rival: Engine) -> str | None:
-    """Why the new model, which got `scores` on the exam in `rounds`, should not replace `rival`; or None.
+def rejection_reason(
+    site: Site, rounds: Sequence[Round], scores: Mapping[Task, Sequence[float]], incumbent: Engine
+) -> str | None:
+    """Why the new model, which got `scores` on the exam in `rounds`, should not replace `incumbent`; or None.
 
-    Only cases that came after the rival's training count, so neither model has seen their answers.
+    Only cases that came after the incumbent's training count, so neither model has seen their answers.
     """
-    rounds = [_translated(round_, site, rival.models.site) for round_ in rounds]
+    rounds = [_translated(round_, site, incumbent.models.site) for round_ in rounds]
     pairs: dict[Task, list[tuple[float, float]]] = {task: [] for task in scores}
     new_scores = {task: iter(some) for task, some in scores.items()}
-    for probe, _, truth, lesson in Replay(rival.models, rounds).play(rounds):
+    for probe, _, truth, lesson in Replay(incumbent.models, rounds).play(rounds):
         new = next(new_scores[probe.task])
-        if probe.ties.min() >= rival.trained_ties:
+        if probe.ties.min() >= incumbent.trained_ties:
             pairs[probe.task].append(
-                (new, blend_score(rival.ranker(probe.task), lesson, len(truth), DEPTHS[probe.task]))
+                (new, blend_score(incumbent.ranker(probe.task), lesson, len(truth), DEPTHS[probe.task]))
             )
     for task, some in pairs.items():
         if len(some) >= _FEWEST_CASES and is_clearly_worse(*np.transpose(some)):

@@ -54,7 +54,7 @@ class Replay:
                 yield self._for_reader(probe) if probe.task == "items" else self._for_draft(probe)
             withhold(site, [round_], withheld=False)
             if len(round_.posts):
-                self.models.digest(len(round_.posts), seed=0)
+                self.models.update(len(round_.posts), seed=0)
             site.touched.clear()
 
     def steered(self, case: Case) -> Lesson:

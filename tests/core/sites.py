@@ -29,7 +29,7 @@ def tell(engine, *changes):
     engine.position += 1
     engine.apply((engine.position, change) for change in changes)
     while engine.backlog:
-        engine.digest()
+        engine.update()
 
 
 def prose_about(subject, rng, words=25):

@@ -60,9 +60,9 @@ def test_training_any_site_changes_no_fact(length):
     changes = list(chaos(length, length))
     engine, heard = engine_of(*changes), []
     before = facts(engine.models.site)
-    outcome = train(engine, rival=engine_of(*changes), progress=heard.append)
+    outcome = train(engine, incumbent=engine_of(*changes), progress=heard.append)
     assert facts(engine.models.site) == before
-    assert outcome.objection is None
+    assert outcome.rejection_reason is None
     assert heard == sorted(heard)
     assert heard[-1] == 1
     assert all(np.isfinite(one.score) for one in engine.suggest(TagQuery("jazz")) + engine.recommend(ItemQuery("u1")))
@@ -90,8 +90,8 @@ def test_the_gate_refuses_a_worse_model_on_enough_new_cases(trained, monkeypatch
         monkeypatch.setattr(
             "core.training.trial.fit", lambda *_: backwards if len(_[0].linear) == len(backwards.linear) else _[0]
         )
-    objection = train(engine_of(*reversed(later), *blog()), rival=trained).objection
-    assert "recent cases of tags" in objection if refused else objection is None
+    rejection_reason = train(engine_of(*reversed(later), *blog()), incumbent=trained).rejection_reason
+    assert "recent cases of tags" in rejection_reason if refused else rejection_reason is None
 
 
 def test_noise_is_not_clearly_worse():

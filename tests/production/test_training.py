@@ -14,8 +14,8 @@ from tests.servers import eventually
 
 GREEDY = "def train(*_, **__): bytearray(2**60)"
 WORSE = """
-def train(engine, rival, **options):
-    return real(engine, rival=rival, **options)._replace(objection=rival and "It is clearly worse.")
+def train(engine, incumbent, **options):
+    return real(engine, incumbent=incumbent, **options)._replace(rejection_reason=incumbent and "It is clearly worse.")
 """
 
 
