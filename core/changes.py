@@ -3,11 +3,12 @@
 Times are Unix seconds. Tags are tidied spellings, none of them blank.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from hashlib import blake2b
 from typing import Literal, NamedTuple
 
 EventKind = Literal["tag", "untag", "view", "like", "dismiss", "search"]
+Attributes = Mapping[str, str | Sequence[str]]
 
 
 def key(name: str) -> int:
@@ -26,6 +27,8 @@ class Post(NamedTuple):
     at: float = 0.0
     url: str | None = None
     hidden: bool = False
+    language: str | None = None  # a BCP 47 tag
+    attributes: Attributes = {}  # noqa: RUF012 (a tuple's default, which nothing changes)
 
 
 class Event(NamedTuple):

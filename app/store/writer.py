@@ -212,6 +212,6 @@ def _post(row: Row[Any]) -> Post:
 
 
 def _item_row(post: Post, position: int | None = None, ordinal: int | None = None) -> tuple[Any, ...]:
-    id, title, body, author, tags, at, url, hidden = post
+    id, title, body, author, tags, at, url, hidden, *_ = post
     author_key = None if author is None else key(author)
     return key(id), id, label(id), position, ordinal, author_key, author, title, pack(tags), at, url, hidden, body
