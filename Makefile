@@ -5,7 +5,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 KERNELS := .venv/kernels.stamp
 
-.PHONY: run test lint pins
+.PHONY: run test test-programs lint pins
 
 # Serve the sample site. For another port: make run ARGS="--port 8080"
 run: .venv/run.stamp $(KERNELS)
@@ -14,6 +14,10 @@ run: .venv/run.stamp $(KERNELS)
 # For some of the tests: make test ARGS=tests/core
 test: .venv/dev.stamp $(KERNELS)
 	$(BIN)/python -m pytest -n 2 $(ARGS)
+
+# The tests that need other programs, such as proxies, site generators and the last release.
+test-programs: .venv/dev.stamp $(KERNELS)
+	$(BIN)/python -m pytest -n 2 $(or $(ARGS),tests/programs)
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .
@@ -40,9 +44,8 @@ $(BIN)/pip:
 	$(PIP) --constraint constraints.txt --editable '.[dev]'
 	@touch $@
 
-# numba's cache misses an edit to a kernel that a kernel in another file calls, so any edit to core drops it all.
+# Compile once, here, so that the processes of a server or a test run do not each do it.
 $(KERNELS): .venv/run.stamp $(shell find core -name '*.py')
 	@echo "Compiling the engine. This takes a minute or two, and happens again only when core/ changes..."
-	@find core \( -name '*.nbi' -o -name '*.nbc' \) -delete
-	$(BIN)/python -c 'from core.engine import warm_up; warm_up()'
+	$(BIN)/python -c 'import app; from core.engine import warm_up; warm_up()'
 	@touch $@

@@ -2,8 +2,8 @@
 
 import os
 
-from app.kernels import find_room_for_kernels
+from app.kernels import use_kernel_cache
 
 # Read when numpy is imported. Workers and the trainer share out the cores themselves, and BLAS's threads would spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-find_room_for_kernels()
+use_kernel_cache()

@@ -35,8 +35,7 @@ class _DaskCluster(Cluster):
         self._client, self._waiters, self._patience = client, waiters, patience
 
     def submit(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        # In a partial, the arguments are opaque: Dask would otherwise search them for keys of its own.
-        return self._watch(self._client.submit(partial(function, *args, **kwargs), pure=False))
+        return self._watch(self._client.submit(_task(function, *args, **kwargs), pure=False))
 
     def workers(self) -> int:
         return len(self._addresses())
@@ -45,7 +44,7 @@ class _DaskCluster(Cluster):
         addresses = self._addresses()
         home = addresses[worker % len(addresses)]
         submit_there = partial(self._client.submit, workers=[home], allow_other_workers=True, pure=False)
-        kept = submit_there(partial(build, *args))
+        kept = submit_there(_task(build, *args))
         return lambda function, *args: self._watch(submit_there(partial(_call, function, args), kept))
 
     def _addresses(self) -> list[str]:
@@ -63,6 +62,18 @@ class _DaskCluster(Cluster):
             except TimeoutError:
                 self._addresses()
         return task.result()
+
+
+def _task(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Callable[[], Any]:
+    """In a partial, the arguments are opaque: Dask would otherwise search them for keys of its own.
+
+    Unpickling `_run` imports `app` before `core`, which gives a worker the right cache of kernels.
+    """
+    return partial(_run, partial(function, *args, **kwargs))
+
+
+def _run(work: Callable[[], Any]) -> Any:
+    return work()
 
 
 def _call(function: Callable[..., Any], args: tuple[Any, ...], kept: Any) -> Any:

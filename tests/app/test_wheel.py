@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import sysconfig
@@ -36,10 +35,6 @@ def installed(tmp_path):
     folder = tmp_path / "installed"
     with ZipFile(wheel) as archive:
         archive.extractall(folder)
-    for kernel in (ROOT / "core").rglob("*.nb[ic]"):  # saves compiling them again
-        copy = folder / kernel.relative_to(ROOT)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(kernel, copy)
     return folder
 
 
