@@ -9,7 +9,7 @@ import orjson
 
 from app.schemas import format_time
 from app.store import Store
-from core.changes import Block, Deletion, Event, Merge, Post
+from core.changes import Block, Deletion, Event, Merge
 
 MARK = "tagloom"
 """The key that marks an exported line, and says what it holds."""
@@ -28,15 +28,11 @@ def export(store: Store, output: IO[bytes]) -> Counter[str]:
         counts[kind] += 1
 
     deleted = []
-    with TemporaryFile() as events, TemporaryFile() as items:
-        for _, change in store.changes():
+    with TemporaryFile() as events, store.view() as view:
+        for _, change in view.changes():
             match change:
                 case Event(user, kind, item, tags, at):
                     write(events, "event", user=user, kind=kind, item=item, tags=tags, at=format_time(at))
-                case Post():
-                    fields = change._asdict()
-                    fields["created_at"] = format_time(fields.pop("at"))
-                    write(items, "item", **fields)
                 case Merge():
                     write(output, "merge", **change._asdict())
                 case Block():
@@ -45,7 +41,10 @@ def export(store: Store, output: IO[bytes]) -> Counter[str]:
                     deleted.append(key)
         for key in sorted(deleted):
             write(output, "deletion", key=str(key))  # as text, since many JSON tools round a 64-bit number
-        for file in (events, items):
-            file.seek(0)
-            shutil.copyfileobj(file, output)
+        events.seek(0)
+        shutil.copyfileobj(events, output)
+        for stored in view.posts():
+            fields = stored.post._asdict()
+            fields["created_at"] = format_time(fields.pop("at"))
+            write(output, "item", **fields, source=stored.origin and stored.origin._asdict())
     return counts

@@ -2,7 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 from uuid import uuid4
 
 from pydantic import (
@@ -15,6 +15,7 @@ from pydantic import (
     GetJsonSchemaHandler,
     PlainValidator,
     StrictBool,
+    TypeAdapter,
     WithJsonSchema,
     model_validator,
 )
@@ -30,6 +31,11 @@ MAX_URL = 8_192
 MAX_ID = 2_048
 MAX_TAG = 256
 MAX_TAGS = 500
+MAX_LANGUAGE = 64
+MAX_ATTRIBUTES = 32
+MAX_ATTRIBUTE_NAME = 64
+MAX_ATTRIBUTE_VALUE = 8_192
+MAX_ATTRIBUTE_VALUES = 64
 MAX_BATCH_ITEMS = 1_000
 MAX_BATCH_EVENTS = 10_000
 MAX_N = 200
@@ -39,6 +45,7 @@ _EARLIEST = datetime(1, 1, 1, tzinfo=UTC).timestamp()
 _LATEST = datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC).timestamp()
 _NUMBER = re.compile(r"[-+]?\d+(\.\d*)?")
 _LEAP_SECOND = re.compile(r"(?<=\d\d:\d\d:)60")
+_LANGUAGE = re.compile(r"^([A-Za-z]{2,3}|[IXix](?=-))(-[A-Za-z0-9]{1,8})*$")
 _TIME_FORMS = "a time must be RFC 3339, such as 2024-05-17T09:30:00Z, or Unix seconds"
 
 
@@ -89,6 +96,31 @@ def _not_blank(tag: str) -> str:
     if not fold(tag):
         raise ValueError("the tag must not be blank")
     return tidy(tag)
+
+
+def _language(tag: str) -> str:
+    """In BCP 47's usual case, as in `zh-Hant-TW`."""
+    if not _LANGUAGE.fullmatch(tag):
+        raise ValueError("a language must be a BCP 47 tag, such as en or pt-BR")
+    parts = tag.lower().split("-")
+    for i in range(1, len(parts)):
+        if len(parts[i - 1]) == 1:  # an extension, which is all in lower case
+            break
+        parts[i] = {2: parts[i].upper(), 4: parts[i].capitalize()}.get(len(parts[i]), parts[i])
+    return "-".join(parts)
+
+
+def _attribute_name(name: str) -> str:
+    if not name or ":" in name:
+        raise ValueError("an attribute's name must not be empty or hold a colon")
+    return name
+
+
+def _one_or_many(value: object) -> str | list[str]:
+    """Not a union, whose errors would name its branches in place of the field."""
+    if not isinstance(value, str | list):
+        raise ValueError("an attribute must be a string or a list of strings")
+    return (_ONE_VALUE if isinstance(value, str) else _MANY_VALUES).validate_python(value)
 
 
 def _new_id() -> str:
@@ -154,6 +186,35 @@ Url = Annotated[str, Field(max_length=MAX_URL), Storable]
 TagText = Annotated[str, Field(max_length=MAX_TAG), Storable]
 Tag = Annotated[TagText, AfterValidator(_not_blank), WithJsonSchema(_A_TAG)]
 Tags = Annotated[list[TagText], Field(max_length=MAX_TAGS, fail_fast=True), AfterValidator(_distinct)]
+Language = Annotated[
+    str, Field(max_length=MAX_LANGUAGE, json_schema_extra={"pattern": _LANGUAGE.pattern}), AfterValidator(_language)
+]
+AttributeName = Annotated[str, Field(max_length=MAX_ATTRIBUTE_NAME), Storable, AfterValidator(_attribute_name)]
+AttributeValue = Annotated[str, Field(max_length=MAX_ATTRIBUTE_VALUE), Storable]
+_AttributeValues = Annotated[list[AttributeValue], Field(max_length=MAX_ATTRIBUTE_VALUES, fail_fast=True)]
+_ONE_VALUE: TypeAdapter[str] = TypeAdapter(AttributeValue)
+_MANY_VALUES: TypeAdapter[list[str]] = TypeAdapter(_AttributeValues)
+_ATTRIBUTE_NAMES: dict[str, Any] = {"propertyNames": {"maxLength": MAX_ATTRIBUTE_NAME, "pattern": r"^[^\x00:]+$"}}
+Attributes = Annotated[
+    dict[
+        AttributeName,
+        Annotated[
+            str | list[str], PlainValidator(_one_or_many, json_schema_input_type=AttributeValue | _AttributeValues)
+        ],
+    ],
+    Field(max_length=MAX_ATTRIBUTES, json_schema_extra=_ATTRIBUTE_NAMES),
+]
+
+
+class Origin(NamedTuple):
+    """The file that an item was imported from, if the item is the whole of that file."""
+
+    root: str
+    """The absolute path of its site's root or, outside any site, of the folder that was named."""
+    path: str
+    """Below the root, with forward slashes: `content/posts/a.md`."""
+    site: str = ""
+    """What the site calls itself, such as its base URL. It tells apart sites that are mounted at one root in turn."""
 
 
 class Input(BaseModel):
@@ -176,6 +237,11 @@ class ItemPatch(Input):
     hidden: StrictBool | None = Field(
         default=None, description="If left out: the stored value, or false for a new item."
     )
+    language: Language | None = Field(default=None, description="A BCP 47 tag. If left out: the stored value.")
+    attributes: Attributes = Field(
+        default_factory=dict, description="Names, each with a string or a list of them. If left out: the stored ones."
+    )
+    source: Any = Field(default=None, exclude=True, description="Ignored, so that a reply's item can be sent back.")
 
 
 class ItemIn(ItemPatch):

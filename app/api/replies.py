@@ -77,6 +77,12 @@ class ScoredTags(Reply):
     tags: list[ScoredTag]
 
 
+class Source(Reply):
+    root: str = Field(description="The site's or folder's place at its last import.", examples=["/home/ada/blog"])
+    path: str = Field(description="The file, below the root.", examples=["content/posts/first-loaf.md"])
+    site: str = Field(description="What the site calls itself, if anything.", examples=["https://example.com/"])
+
+
 class ItemSummary(Reply):
     id: ItemId
     title: Title
@@ -85,6 +91,9 @@ class ItemSummary(Reply):
     created_at: datetime
     url: Url
     hidden: bool = Field(examples=[False])
+    language: str | None = Field(examples=["en"])
+    attributes: dict[str, str | list[str]] = Field(examples=[{"category": ["Recipes"]}])
+    source: Source | None = Field(description="The file that it was imported from, if it is one file's whole.")
 
 
 class Item(ItemSummary):

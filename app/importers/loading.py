@@ -13,7 +13,7 @@ from app.importers.options import Options
 from app.importers.reading import read
 from app.importers.records import Events, Item, Note, Place, Problem, Record
 from app.importers.sources import Source
-from app.schemas import MAX_BATCH_EVENTS, MAX_BATCH_ITEMS, ItemIn
+from app.schemas import MAX_BATCH_EVENTS, MAX_BATCH_ITEMS, ItemIn, Origin
 from app.store import Store
 from core.changes import Block, Deletion, Event, Merge
 
@@ -116,6 +116,7 @@ class _Loader:
         self._complain = complain
         self._waiting: type | None = None
         self._items: list[ItemIn] = []
+        self._origins: dict[str, Origin | None] = {}
         self._characters = 0
         self._events: list[Event] = []
         self._deletions: list[int] = []
@@ -147,7 +148,8 @@ class _Loader:
 
     def flush(self) -> None:
         if self._items:
-            self.summary.items.add(len(self._items), self._store.import_items(self._items))
+            self.summary.items.add(len(self._items), self._store.import_items(self._items, self._origins))
+            self._origins.clear()
         if self._events:
             self.summary.events.add(len(self._events), self._store.add_events(self._events))
         if self._deletions:
@@ -156,10 +158,11 @@ class _Loader:
 
     def _take_item(self, source: Source, record: Item) -> None:
         """The first item under an id wins. If the last did, each import would store both in turn."""
-        item, place = record
+        item, place, origin = record
         match self._ids.meet(item, locate(source, place)):
             case None:
                 self._items.append(item)
+                self._origins[item.id] = origin
                 self._characters += len(item.body)
                 self.summary.hidden += bool(item.hidden)
             case True, _:

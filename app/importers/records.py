@@ -1,11 +1,11 @@
 """What the stages of an import hand to each other."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 from pydantic import ValidationError
 
-from app.schemas import ItemIn
+from app.schemas import ItemIn, Origin
 from core.changes import Block, Deletion, Event, Merge
 
 Place = int | str | None
@@ -27,6 +27,23 @@ class Table(NamedTuple):
 class Item(NamedTuple):
     item: ItemIn
     place: Place
+    origin: Origin | None = None
+    """None for one of many in a file, such as a feed's entry or a table's row."""
+
+
+class Folder(NamedTuple):
+    """A folder has been read to its end, so a post that came from it before and was not met this time is gone."""
+
+    origin: Origin
+    """Its `path` is the folder that was named, or "" for the whole of the root."""
+    unreadable: Collection[str] = ()
+    """The paths of files that are there but could not be read. Their items stay as they are."""
+
+
+class Unpublished(NamedTuple):
+    """Something that is left out because its source does not show it. If an import stored it before, it is hidden."""
+
+    id: str
 
 
 class Events(NamedTuple):
@@ -47,7 +64,7 @@ class Problem(NamedTuple):
     place: Place = None
 
 
-Record = Item | Events | Merge | Block | Deletion | Note | Problem
+Record = Item | Folder | Unpublished | Events | Merge | Block | Deletion | Note | Problem
 
 
 class BadFileError(Exception):

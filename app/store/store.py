@@ -14,9 +14,9 @@ from app.store.migrate import migrate
 from app.store.models import Models
 from app.store.rules import rules_so_far
 from app.store.tables import site
-from app.store.view import View
-from app.store.writer import Writer
-from core.changes import Block, Entry, Event, Merge, Post
+from app.store.view import Item, View
+from app.store.writer import Origins, Writer
+from core.changes import Block, Entry, Event, Merge
 
 
 class Store:
@@ -65,16 +65,16 @@ class Store:
         with self._writer() as writer:
             return writer.put_items(items)[1]
 
-    def import_items(self, items: Sequence[ItemIn]) -> int:
+    def import_items(self, items: Sequence[ItemIn], origins: Origins | None = None) -> int:
         """As `put_items`, but an archive does not put back a tag that the post's author has since taken off."""
         with self._writer() as writer:
-            return writer.put_items(writer.without_untagged(items))[1]
+            return writer.put_items(writer.without_untagged(items), origins or {})[1]
 
-    def put_item(self, item: ItemIn) -> Post:
+    def put_item(self, item: ItemIn) -> Item:
         with self._writer() as writer:
             return writer.put_items([item])[0][0]
 
-    def patch_item(self, id: str, patch: ItemPatch) -> Post | None:
+    def patch_item(self, id: str, patch: ItemPatch) -> Item | None:
         with self._writer() as writer:
             return writer.patch_item(id, patch)
 

@@ -62,6 +62,11 @@ items = Table(
     Column("created_at", Double, nullable=False),
     Column("url", Text),
     Column("hidden", Boolean, nullable=False),
+    Column("language", Text),
+    Column("attributes", Text, nullable=False),  # JSON
+    Column("source_root", Text),  # these three are an `Origin`
+    Column("source_path", Text),
+    Column("source_site", Text),
     Column("body", Text, nullable=False),  # last, so that SQLite can read the rest without it
     Index("ix_items_position", "position", "ordinal"),
 )

@@ -1,25 +1,29 @@
 """Reading the site as it was at one moment."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+import orjson
 from sqlalchemy import Connection, Row, Select, Table, bindparam, exists, func, or_, select, tuple_
 
+from app.schemas import Origin
 from app.store.head import HEAD_QUERY, Head
+from app.store.keys import among_keys, these
 from app.store.tables import events, items, label, log, unpack, users
 from core.changes import Block, Change, Deletion, Entry, Erasure, Event, Merge, Post, key
 
 _STREAM_BEYOND = 16  # transactions; fewer are fetched whole, which saves round trips
 
-_SUMMARY = [items.c[name] for name in ("id", "title", "author", "tags", "created_at", "url", "hidden", "position")]
+_SUMMARY = [column for column in items.c if column.name not in ("key", "label", "body")]
 _EVENT = [events.c[name] for name in ("user_id", "kind", "item_id", "tags", "at")]
 _SINCE: Any = bindparam("since")
 
 _ITEM = select(*_SUMMARY, items.c.body).where(items.c.key == bindparam("key"))
+_ITEMS = select(*_SUMMARY, items.c.body).where(among_keys(items.c.key))
 _POSTS = select(*_SUMMARY, items.c.body).where(items.c.position > _SINCE).order_by(items.c.position, items.c.ordinal)
 _EVENTS = (
     select(events.c.position, *_EVENT).where(events.c.position > _SINCE).order_by(events.c.position, events.c.ordinal)
@@ -39,6 +43,7 @@ class Item(NamedTuple):
     post: Post
     posted: bool = True
     """False for a bookmark, which has only an id and the time of its first tag."""
+    origin: Origin | None = None
 
 
 class Profile(NamedTuple):
@@ -79,6 +84,15 @@ class View:
     def item(self, id: str) -> Item | None:
         row = self._connection.execute(_ITEM, {"key": key(id)}).first()
         return _item(row, row.body) if row else None
+
+    def items_among(self, ids: Iterable[str]) -> dict[str, Item]:
+        rows = self._connection.execute(_ITEMS, these(map(key, ids)))
+        return {row.id: _item(row, row.body) for row in rows}
+
+    def posts(self) -> Iterator[Item]:
+        """In the order of the log."""
+        with self._connection.execute(_POSTS, {"since": 0}, execution_options={"yield_per": 500}) as rows:
+            yield from (_item(row, row.body) for row in rows)
 
     def items(self, prefix: str, n: int, after: Place | None) -> tuple[list[Item], Place | None]:
         """A page of items without their bodies, and where the next page starts."""
@@ -122,8 +136,12 @@ class View:
 
 
 def _item(row: Row[*tuple[Any, ...]], body: str = "") -> Item:
-    id, title, author, tags, created_at, url, hidden, position, *_ = row
-    return Item(Post(id, title, body, author, unpack(tags), created_at, url, hidden), posted=position is not None)
+    tags, attributes = unpack(row.tags), orjson.loads(row.attributes)
+    post = Post(
+        row.id, row.title, body, row.author, tags, row.created_at, row.url, row.hidden, row.language, attributes
+    )
+    origin = Origin(row.source_root, row.source_path, row.source_site) if row.source_root else None
+    return Item(post, row.position is not None, origin)
 
 
 def _logged(row: Row[*tuple[Any, ...]]) -> Change:

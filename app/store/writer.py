@@ -1,26 +1,28 @@
 """One transaction's changes to the site. They all take the next position in the log."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from time import time
 from typing import Any
 
+import orjson
 from sqlalchemy import Connection, Row, Select, Table, bindparam, delete, exists, select, update
 
-from app.schemas import EventIn, ItemIn, ItemPatch
+from app.schemas import EventIn, ItemIn, ItemPatch, Origin
 from app.store.database import Database, Rows
 from app.store.keys import among_keys, these
 from app.store.rules import meaning_after, rules_so_far
 from app.store.tables import events, items, label, log, pack, site, unpack, users
-from app.store.view import View, is_rule
+from app.store.view import Item, View, is_rule
 from core.changes import Block, Event, Merge, Post, key
 from core.text.tags import fold
+
+Origins = Mapping[str, Origin | None]
 
 POST_ACTIVITY = 10  # a post tells a model about as much as this many events
 
 _POSITION = select(site.c.position)
 _ADVANCE = update(site).values(position=site.c.position + 1, activity=site.c.activity + bindparam("weight"))
-_STORED_ITEMS = select(items).where(among_keys(items.c.key))
 _KNOWN_ITEMS = select(items.c.key).where(among_keys(items.c.key))
 _KNOWN_USERS = select(users.c.key).where(among_keys(users.c.key))
 _EVER_DELETED = select(log.c.key).where(log.c.kind == "deletion", among_keys(log.c.key))
@@ -50,23 +52,28 @@ class Writer:
         self._connection.execute(_ADVANCE, {"weight": self._activity})
         return position
 
-    def put_items(self, batch: Sequence[ItemIn]) -> tuple[list[Post], int]:
-        """The items as they now stand, and how many of them are new or changed."""
+    def put_items(self, batch: Sequence[ItemIn], origins: Origins | None = None) -> tuple[list[Item], int]:
+        """The items as they now stand, and how many of them are new or changed. An import gives their `origins`."""
         now = round(time(), 6)
-        stored = {row.id: row for row in self._among(_STORED_ITEMS, {key(item.id) for item in batch})}
-        before = {id: _post(row) for id, row in stored.items()}
-        after: dict[str, Post] = {}
+        before = View(self._connection).items_among(item.id for item in batch)
+        after: dict[str, Item] = {}
         for item in batch:
-            old = after.get(item.id) or before.get(item.id) or Post(item.id, at=now)
+            old, _, origin = after.get(item.id) or before.get(item.id) or Item(Post(item.id, at=now))
             at = old.at if item.created_at is None else item.created_at
             hidden = old.hidden if item.hidden is None else item.hidden
-            after[item.id] = Post(item.id, item.title, item.body, item.author, item.tags, at, item.url, hidden)
+            given = {"language", "attributes"} if origins is not None else item.model_fields_set
+            language = item.language if "language" in given else old.language
+            attributes = item.attributes if "attributes" in given else old.attributes
+            post = Post(
+                item.id, item.title, item.body, item.author, item.tags, at, item.url, hidden, language, attributes
+            )
+            after[item.id] = Item(post, True, origin if origins is None else origins.get(item.id))
 
-        changed = [post for id, post in after.items() if post != before.get(id) or stored[id].position is None]
-        if replaced := [key(post.id) for post in changed if post.id in stored]:
+        changed = [item for id, item in after.items() if item != before.get(id)]
+        if replaced := [key(item.post.id) for item in changed if item.post.id in before]:
             self._connection.execute(_DROP_ITEMS, these(replaced))
-        self._insert(items, [_item_row(post, self.position, ordinal) for ordinal, post in enumerate(changed)])
-        self._mention({key(post.author): post.author for post in changed if post.author is not None})
+        self._insert(items, [_item_row(item, self.position, ordinal) for ordinal, item in enumerate(changed)])
+        self._mention({key(post.author): post.author for post, *_ in changed if post.author is not None})
         self._activity += POST_ACTIVITY * len(changed)
         return list(after.values()), len(changed)
 
@@ -78,7 +85,7 @@ class Writer:
             by_key[untag.key] = item.model_copy(update={"tags": self._without(item.tags, gone)})
         return list(by_key.values())
 
-    def patch_item(self, id: str, patch: ItemPatch) -> Post | None:
+    def patch_item(self, id: str, patch: ItemPatch) -> Item | None:
         item = View(self._connection).item(id)
         if item is None:
             return None
@@ -152,7 +159,7 @@ class Writer:
     def _bookmark(self, tagged: dict[Any, Any]) -> None:
         """Tagging publishes an id that was never posted, unless it was deleted."""
         posts = (Post(id, at=at) for id, at in map(tagged.__getitem__, self._unheard_of(tagged)))
-        self._insert(items, [_item_row(post) for post in posts])
+        self._insert(items, [_item_row(Item(post)) for post in posts])
 
     def _unheard_of(self, keys: Iterable[int]) -> list[int]:
         return sorted(self._missing(_EVER_DELETED, self._missing(_KNOWN_ITEMS, keys)))
@@ -207,11 +214,8 @@ def _action_key(kind: str, tags: str) -> int:
     return key(f"{kind}\0{pack(sorted(map(fold, unpack(tags))))}")
 
 
-def _post(row: Row[Any]) -> Post:
-    return Post(row.id, row.title, row.body, row.author, unpack(row.tags), row.created_at, row.url, row.hidden)
-
-
-def _item_row(post: Post, position: int | None = None, ordinal: int | None = None) -> tuple[Any, ...]:
-    id, title, body, author, tags, at, url, hidden, *_ = post
+def _item_row(item: Item, position: int | None = None, ordinal: int | None = None) -> tuple[Any, ...]:
+    id, title, body, author, tags, at, url, hidden, language, attributes = item.post
     author_key = None if author is None else key(author)
-    return key(id), id, label(id), position, ordinal, author_key, author, title, pack(tags), at, url, hidden, body
+    row = key(id), id, label(id), position, ordinal, author_key, author, title, pack(tags), at, url, hidden
+    return *row, language, orjson.dumps(attributes).decode(), *(item.origin or [None] * 3), body

@@ -19,12 +19,12 @@ router = api_router("Items")
 @router.post("/items", response_model=replies.StoredItem)
 async def put_item(worker: ThisWorker, body: ItemIn) -> Json:
     """Create or replace an item, and suggest more tags for it. Other users' events on it stay."""
-    post = await worker.write(worker.store.put_item, body)
-    engine = worker.live.engine
+    item = await worker.write(worker.store.put_item, body)
+    engine, post = worker.live.engine, item.post
     suggestions = []
     with suppress(UnknownError):  # it has been deleted already
         suggestions = engine.suggest(TagQuery(user=post.author, item=post.id, tags=post.tags))
-    return {"item": show(Item(post), engine), "suggested_tags": [suggestion._asdict() for suggestion in suggestions]}
+    return {"item": show(item, engine), "suggested_tags": [suggestion._asdict() for suggestion in suggestions]}
 
 
 @router.post("/items/batch", response_model=replies.Stored)
@@ -54,10 +54,10 @@ async def get_item(worker: ThisWorker, id: PathId) -> Json:
 @router.patch("/items/{id:rest}", response_model=replies.Item)
 async def patch_item(worker: ThisWorker, id: PathId, body: ItemPatch) -> Json:
     """Change some of an item's fields."""
-    post = await worker.write(worker.store.patch_item, id, body)
-    if post is None:
+    item = await worker.write(worker.store.patch_item, id, body)
+    if item is None:
         raise _unknown(id)
-    return show(Item(post), worker.live.engine)
+    return show(item, worker.live.engine)
 
 
 @router.delete("/items/{id:rest}", status_code=204)
@@ -83,6 +83,9 @@ def _summary(item: Item, engine: Engine) -> Json:
         "created_at": format_time(post.at),
         "url": post.url,
         "hidden": post.hidden,
+        "language": post.language,
+        "attributes": post.attributes,
+        "source": item.origin and item.origin._asdict(),
     }
 
 

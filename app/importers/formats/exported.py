@@ -6,12 +6,13 @@ from pydantic import Field, StrictBool
 
 from app.export import MARK
 from app.importers.records import Events, Item, Place, Problem, Record, cause_of
-from app.schemas import EventIn, Id, Input, ItemIn, Tag, Time
+from app.schemas import EventIn, Id, Input, ItemIn, Origin, Tag, Time
 from core.changes import Block, Deletion, Event, Merge
 
 
 class _Item(ItemIn):
     id: Id
+    source: Origin | None = None
 
 
 class _Event(EventIn):
@@ -36,7 +37,8 @@ def read(fields: dict[str, Any], place: Place) -> Record:
     try:
         match fields.pop(MARK):
             case "item":
-                return Item(_Item(**fields), place)
+                item = _Item(**fields)
+                return Item(item, place, item.source)
             case "event":
                 event = _Event(**fields)
                 return Events([Event(event.user, event.kind, event.item, event.tags, event.at)])

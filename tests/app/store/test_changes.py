@@ -74,8 +74,8 @@ def test_events_with_no_time_are_all_kept_in_order(store):
 
 def test_a_replacement_keeps_only_hidden_and_the_time(store):
     store.put_item(ItemIn(id="a", title="Old", url="u", hidden=True, created_at=5))
-    assert store.put_item(ItemIn(id="a", body="New")) == Post("a", body="New", tags=[], at=5, hidden=True)
-    assert store.patch_item("a", ItemPatch(title="T")) == Post("a", "T", "New", tags=[], at=5, hidden=True)
+    assert store.put_item(ItemIn(id="a", body="New")).post == Post("a", body="New", tags=[], at=5, hidden=True)
+    assert store.patch_item("a", ItemPatch(title="T")).post == Post("a", "T", "New", tags=[], at=5, hidden=True)
     assert changes(store) == [item(store, "a").post]
     assert store.patch_item("b", ItemPatch()) is None
 
@@ -103,7 +103,7 @@ def test_a_deleted_id_stays_deleted_until_it_is_posted(store):
     assert item(store, "a") is None
     assert changes(store) == [Deletion(key("a")), late]
 
-    post = store.put_item(ItemIn(id="a"))
+    post = store.put_item(ItemIn(id="a")).post
     assert changes(store, since=2) == [Deletion(key("a")), late, post]
     assert changes(store) == [late, post]
     assert store.tombstone([key("a")]) == 0
