@@ -9,8 +9,10 @@ COPY --from=build /opt/tagloom /opt/tagloom
 ENV PATH=/opt/tagloom/bin:$PATH \
     NUMBA_CACHE_DIR=/var/cache/tagloom \
     TAGLOOM_DATA_DIR=/data
+# Any user can read the kernels. Any in group 0, which `docker run --user N` gives, can write to the data folder.
 RUN useradd --uid 10001 --no-create-home tagloom \
- && install --directory --owner=tagloom --mode=0700 "$TAGLOOM_DATA_DIR" "$NUMBA_CACHE_DIR"
+ && install --directory --owner=tagloom --mode=0755 "$NUMBA_CACHE_DIR" \
+ && install --directory --owner=tagloom --group=0 --mode=0770 "$TAGLOOM_DATA_DIR"
 USER 10001
 WORKDIR /data
 

@@ -69,7 +69,9 @@ services:
 
   dask-worker:
     <<: *dask
-    command: [dask, worker, "tcp://dask-scheduler:8786", --nthreads, "1", --no-dashboard, --dashboard-address, "127.0.0.1:0"]
+    # Left to itself, Dask would kill a worker with one thread at the machine's memory divided by its cores.
+    command: [dask, worker, "tcp://dask-scheduler:8786", --nthreads, "1", --memory-limit, "${DASK_WORKER_MEMORY:-0.9}",
+              --no-dashboard, --dashboard-address, "127.0.0.1:0"]
     depends_on: [dask-scheduler]
     deploy:
       replicas: ${DASK_WORKERS:-2}

@@ -8,6 +8,7 @@ import sys
 from contextlib import suppress
 from multiprocessing import parent_process
 from multiprocessing.process import BaseProcess
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
 
@@ -16,7 +17,9 @@ from starlette.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
 
 from app import logs
+from app.kernels import kernel_folder
 from app.keys import Key, find_key
+from app.serving.cache import CacheError, open_cache
 from app.settings import Settings
 from app.store import Store, StoreError
 
@@ -28,9 +31,11 @@ def serve(settings: Settings, host: str = "127.0.0.1", port: int = 8000, workers
     logs.configure()
     try:
         Store.open(settings).close()
+        open_cache(settings)
+        kernel_folder()
         keys = find_key(settings, "api"), find_key(settings, "admin")
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except (StoreError, OSError) as error:
+    except (StoreError, CacheError, OSError) as error:
         raise SystemExit(f"Tagloom cannot start. {error}") from None
     print(_welcome(host, listener.getsockname()[1], *keys), flush=True)
 
@@ -67,7 +72,13 @@ def worker_app() -> ASGIApp:
     sys.setswitchinterval(0.001)  # how long a thread may keep the event loop waiting
     if supervisor := parent_process():
         Thread(target=_stop_with, args=[supervisor], daemon=True).start()
+        _reserve_room_for_metrics()
     return create_app(Settings())
+
+
+def _reserve_room_for_metrics() -> None:
+    """The histograms' file is mapped. If it were sparse, a full tmpfs would kill the worker with SIGBUS."""
+    Path(os.environ["PROMETHEUS_MULTIPROC_DIR"], f"histogram_{os.getpid()}.db").write_bytes(bytes(2**20))
 
 
 def _stop_with(supervisor: BaseProcess) -> None:

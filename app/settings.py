@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import Field, SecretStr, field_validator
+from pydantic import AnyUrl, Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 PREFIX = "TAGLOOM_"
@@ -41,6 +41,11 @@ class Settings(BaseSettings):
     def _split(cls, value: object) -> object:
         return value.replace(",", " ").split() if isinstance(value, str) else value
 
+    @field_validator("cors_origins")
+    @classmethod
+    def _as_browsers_send_them(cls, addresses: list[str]) -> list[str]:
+        return [address if address in ("*", "null") else _origin(address) for address in addresses]
+
     @field_validator("api_key", "admin_key")
     @classmethod
     def _fits_a_header(cls, value: SecretStr | None) -> SecretStr | None:
@@ -57,6 +62,13 @@ class Settings(BaseSettings):
     def environment(self) -> dict[str, str]:
         """The variables from which a child process reads these same settings."""
         return {PREFIX + name.upper(): _as_variable(value) for name, value in self}
+
+
+def _origin(address: str) -> str:
+    """In lower case and ASCII, with no path and no default port."""
+    if origin := re.match(r"[^/]+://[^/*@?#]+(?=/|$)", str(AnyUrl(address)) if "://" in address else ""):
+        return origin[0]
+    raise ValueError(f"{address} is not an origin, such as https://blog.example")
 
 
 def _as_variable(value: object) -> str:

@@ -47,6 +47,11 @@ def client(url, **options):
     return httpx.Client(base_url=url, timeout=PATIENCE, limits=limits, trust_env=False, verify=False, **options)
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 def program(name, *folders):
     path = shutil.which(name, path=os.pathsep.join([*folders, os.environ["PATH"]]))
     if path is None:
@@ -157,16 +162,16 @@ class Postgres(SocketServer):
     def url(self, name):
         return f"postgresql://tagloom@/{name}?host={self.folder}"
 
-    def new_database(self):
+    def new_database(self, options=""):
         self.databases.append(name := next(self.names))
-        self._execute(f"CREATE DATABASE {name}")
+        self.execute(f"CREATE DATABASE {name} {options}")
         return self.url(name)
 
     def drop_databases(self):
         while self.databases:
-            self._execute(f"DROP DATABASE {self.databases.pop()} WITH (FORCE)")
+            self.execute(f"DROP DATABASE {self.databases.pop()} WITH (FORCE)")
 
-    def _execute(self, statement):
+    def execute(self, statement):
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
             connection.execute(statement)
 
@@ -246,8 +251,7 @@ class Tagloom(Server, Api):
 
     def __init__(self, settings, log, workers=1):
         self.settings, self.workers = settings, workers
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         Server.__init__(self, log)
         Api.__init__(self, client(self.url))

@@ -1,8 +1,9 @@
 """Replies kept for under a minute. A key names all that its reply depends on, so nothing is ever invalidated."""
 
-import time
-from collections import OrderedDict
+from contextlib import suppress
 from typing import Protocol
+
+from cachetools import TTLCache
 
 from app.settings import Settings
 
@@ -15,34 +16,27 @@ class Cache(Protocol):
     async def close(self) -> None: ...
 
 
-class LocalCache:
-    """Inside the process. All entries live equally long, so the oldest is always the one to go."""
+class CacheError(Exception):
+    """The cache's settings cannot work."""
 
-    _OVERHEAD = 300  # bytes for a key and its bookkeeping
+
+class LocalCache:
+    """Inside the process. `capacity` is in bytes."""
+
+    _OVERHEAD = 500  # bytes for a key and its bookkeeping
 
     def __init__(self, capacity: int = 32 * 2**20, lifetime: float = LIFETIME_SECONDS) -> None:
-        self._entries: OrderedDict[str, tuple[float, bytes]] = OrderedDict()
-        self._room = capacity
-        self._lifetime = lifetime
+        self._entries = TTLCache[str, bytes](capacity, lifetime, getsizeof=lambda value: len(value) + self._OVERHEAD)
 
     async def get(self, key: str) -> bytes | None:
-        self._evict()
-        entry = self._entries.get(key)
-        return entry[1] if entry else None
+        return self._entries.get(key)
 
     async def put(self, key: str, value: bytes) -> None:
-        if key not in self._entries:
-            self._entries[key] = time.monotonic() + self._lifetime, value
-            self._room -= len(value) + self._OVERHEAD
+        with suppress(ValueError):  # it is larger than the whole cache
+            self._entries[key] = value
 
     async def close(self) -> None:
         self._entries.clear()
-
-    def _evict(self) -> None:
-        now = time.monotonic()
-        while self._entries and (self._room < 0 or next(iter(self._entries.values()))[0] <= now):
-            _, (_, value) = self._entries.popitem(last=False)
-            self._room += len(value) + self._OVERHEAD
 
 
 def open_cache(settings: Settings) -> Cache:

@@ -6,17 +6,18 @@ from collections.abc import Awaitable
 from typing import Any
 
 from redis import RedisError
-from redis.asyncio import Redis
+from redis.asyncio import BlockingConnectionPool, Redis, SSLConnection
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 
 from app.serving import metrics
-from app.serving.cache import LIFETIME_SECONDS
+from app.serving.cache import LIFETIME_SECONDS, CacheError
 
 logger = logging.getLogger(__name__)
 
 _PATIENCE_SECONDS = 0.2
 _RETRY_SECONDS = 1
+_CONNECTIONS = 16  # a burst of requests shares these: a TLS handshake for each would outlast the patience
 _FAULTS = RedisError, OSError
 
 
@@ -24,7 +25,7 @@ class RedisCache:
     """After one fault, requests bypass Redis until a probe in the background finds it well again."""
 
     def __init__(self, url: str) -> None:
-        self._redis = Redis.from_url(url, retry=Retry(NoBackoff(), 0), max_connections=1024)
+        self._redis = Redis.from_pool(_pool(url))
         self._recovery: asyncio.Task[None] | None = None
 
     async def get(self, key: str) -> bytes | None:
@@ -57,3 +58,15 @@ class RedisCache:
         logger.info("Redis is back.")
         metrics.CACHE_DOWN.set(0)
         self._recovery = None
+
+
+def _pool(url: str) -> BlockingConnectionPool:
+    """Connects to nothing yet, but tries the URL's options and certificates, which requests would trip over."""
+    try:
+        pool = BlockingConnectionPool.from_url(url, retry=Retry(NoBackoff(), 0), max_connections=_CONNECTIONS)
+        pool.connection_kwargs["decode_responses"] = False
+        if isinstance(connection := pool.make_connection(), SSLConnection):
+            connection.ssl_context.get()
+    except (TypeError, ValueError, *_FAULTS) as error:
+        raise CacheError(f"TAGLOOM_REDIS_URL cannot be used: {error}") from None
+    return pool

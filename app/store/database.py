@@ -1,5 +1,8 @@
 """Connections and transactions, and all that differs between SQLite and Postgres."""
 
+import fcntl
+import os
+import re
 import sqlite3
 import time
 from abc import ABC, abstractmethod
@@ -8,12 +11,17 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, make_url
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, exc, make_url
 
 from app.settings import Settings
 
 LOCK_SECONDS = 30
+_OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 _COPY_BEYOND = 50  # rows
+_EXPECTED_URL = (
+    "TAGLOOM_DATABASE_URL must look like postgresql://user:password@host/name, with any of %@/ in the password "
+    "percent-encoded, or like sqlite:///path."
+)
 
 Rows = Sequence[tuple[Any, ...]]
 
@@ -37,7 +45,6 @@ class Database(ABC):
     _mark: str
     _begin_read: str
     _begin_write: str
-    _begin_migration: str
 
     def __init__(self, pool: Engine) -> None:
         self.pool = pool
@@ -51,9 +58,9 @@ class Database(ABC):
         """A transaction that has the site's one write lock."""
         return self._transaction(self._begin_write)
 
+    @abstractmethod
     def migration(self) -> AbstractContextManager[Connection]:
         """A transaction that excludes its like even before there are tables."""
-        return self._transaction(self._begin_migration)
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Connection]:
@@ -64,18 +71,23 @@ class Database(ABC):
         except exc.TimeoutError as error:
             raise UnavailableError("The database is unavailable: every connection is busy.") from error
         except exc.DBAPIError as error:
-            if error.connection_invalidated or isinstance(error, exc.OperationalError):
+            if error.connection_invalidated or self._is_outage(error.orig):
                 raise self.explain(error.orig) from error
             raise
-        except self._driver.OperationalError as error:  # from a cursor that SQLAlchemy does not watch
-            raise self.explain(error) from error
+        except self._driver.Error as error:  # from a cursor that SQLAlchemy does not watch
+            if self._is_outage(error):
+                raise self.explain(error) from error
+            raise
+
+    def _is_outage(self, error: BaseException | None) -> bool:
+        """Whether a driver's error comes from the state of the database, and not from a fault in the statement."""
+        return isinstance(error, self._driver.OperationalError)
 
     def explain(self, error: BaseException | None) -> StoreError:
         """What a driver's error means to a caller."""
         if getattr(error, "sqlite_errorname", "") == "SQLITE_FULL" or getattr(error, "sqlstate", "") == "53100":
             return DiskFullError("The database's disk is full, so nothing was stored.")
-        cause = str(error).partition("\n")[0]
-        return UnavailableError(f"The database is unavailable: {cause}")
+        return UnavailableError(f"The database is unavailable: {first_line(error)}")
 
     def insert_new(self, connection: Connection, table: Table, rows: Rows) -> int:
         """Insert whole rows at the driver's speed, skipping those that are there, and count the rest."""
@@ -84,6 +96,14 @@ class Database(ABC):
         marks = ", ".join([self._mark] * len(table.columns))
         insert = f"INSERT INTO {table.name} VALUES ({marks}) ON CONFLICT DO NOTHING"
         return connection.exec_driver_sql(insert, rows).rowcount
+
+    @abstractmethod
+    def check_suitable(self, connection: Connection) -> None:
+        """Refuse to make a site in a database that could not hold it."""
+
+    @abstractmethod
+    def check_writable(self) -> None:
+        """Raise `UnavailableError` if the server takes no writes."""
 
     @abstractmethod
     def bare_connection(self) -> Any:
@@ -102,13 +122,53 @@ class SQLite(Database):
     embedded = True
     _mark = "?"
     _begin_read = "BEGIN"
-    _begin_write = _begin_migration = "BEGIN IMMEDIATE"
+    _begin_write = "BEGIN IMMEDIATE"
 
     def __init__(self, url: URL) -> None:
         if url.database in (None, "", ":memory:"):
             raise StoreError("TAGLOOM_DATABASE_URL must name a file: processes cannot share a database in memory.")
+        if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+            raise StoreError(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and Tagloom needs 3.35 or newer. "
+                "Install a newer Python, or set TAGLOOM_DATABASE_URL to use Postgres."
+            )
         self._path = Path(url.database).resolve()
         super().__init__(create_engine(url, creator=self.bare_connection, hide_parameters=True, max_overflow=-1))
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        with self._sole_writer(LOCK_SECONDS), super().write() as connection:
+            yield connection
+
+    def migration(self) -> AbstractContextManager[Connection]:
+        return self.write()
+
+    @contextmanager
+    def _sole_writer(self, patience: float) -> Iterator[None]:
+        """Exclude all other writes and checkpoints.
+
+        SQLite's own lock is released before the checkpoint that follows a commit. Before 3.51.3, a commit by another
+        connection at that moment can be lost: the "WAL-reset bug" of sqlite.org/wal.html.
+        """
+        try:
+            lock = os.open(f"{self._path}-lock", os.O_RDONLY | os.O_CREAT, 0o644)
+        except OSError as error:
+            raise self.explain(error) from error
+        try:
+            deadline = time.monotonic() + patience
+            while not _try_lock(lock):
+                if time.monotonic() > deadline:
+                    raise UnavailableError("The database is unavailable: database is locked")
+                time.sleep(0.001)
+            yield
+        finally:
+            os.close(lock)
+
+    def check_suitable(self, connection: Connection) -> None:
+        """Any file will do."""
+
+    def check_writable(self) -> None:
+        """There is no server."""
 
     def bare_connection(self) -> sqlite3.Connection:
         connection = sqlite3.connect(self._path, LOCK_SECONDS, isolation_level=None, check_same_thread=False)
@@ -135,7 +195,7 @@ class SQLite(Database):
 
     def scrub(self) -> None:
         # The write-ahead log keeps old pages. A long reader can prevent its truncation; the next scrub then does it.
-        with suppress(sqlite3.OperationalError):
+        with suppress(sqlite3.OperationalError, StoreError), self._sole_writer(0.25):
             connection = sqlite3.connect(self._path, timeout=0.25)
             try:
                 connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -144,31 +204,68 @@ class SQLite(Database):
 
 
 class Postgres(Database):
+    """Nothing outlasts a transaction, neither a setting nor a prepared statement, so a pooler may share sessions."""
+
     embedded = False
     _mark = "%s"
-    _begin_read = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
+    _limit_waits = f"SET LOCAL lock_timeout = '{LOCK_SECONDS}s'"
+    _begin_read = f"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; {_limit_waits}"
     # The time-out frees the lock if its holder's machine vanishes.
-    _begin_write = "SET LOCAL idle_in_transaction_session_timeout = '20s'; SELECT FROM site FOR UPDATE"
-    _begin_migration = "SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock(hashtext('tagloom migration'))"
+    _begin_write = f"{_limit_waits}; SET LOCAL idle_in_transaction_session_timeout = '20s'; SELECT FROM site FOR UPDATE"
 
-    def __init__(self, url: URL) -> None:
-        patience = {"connect_timeout": "2", "keepalives_idle": "10", "tcp_user_timeout": "15000"}
-        url = url.set(drivername="postgresql+psycopg", query={**patience, "client_encoding": "utf8", **url.query})
+    def __init__(self, options: dict[str, Any]) -> None:
+        """`options` are libpq's."""
+        defaults = {"connect_timeout": "2", "keepalives_idle": "10", "tcp_user_timeout": "15000"}
+        if "," in options.get("host", ""):
+            defaults["target_session_attrs"] = "read-write"
+        self._options = defaults | options | {"client_encoding": "utf8", "prepare_threshold": None}
         super().__init__(
             create_engine(
-                url, pool_pre_ping=True, pool_timeout=5, hide_parameters=True, isolation_level="READ COMMITTED"
+                "postgresql+psycopg://",
+                connect_args=self._options,
+                pool_pre_ping=True,
+                pool_timeout=5,
+                hide_parameters=True,
+                isolation_level="READ COMMITTED",
             )
         )
-        event.listen(self.pool, "connect", self._limit_waits)
 
-    @staticmethod
-    def _limit_waits(connection: Any, _: object) -> None:
-        connection.execute(f"SET lock_timeout = '{LOCK_SECONDS}s'")
-        connection.commit()
+    def migration(self) -> AbstractContextManager[Connection]:
+        return self._transaction(
+            "SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock(hashtext('tagloom migration'))"
+        )
+
+    def _is_outage(self, error: BaseException | None) -> bool:
+        errors = self._driver.errors
+        refusals = errors.ReadOnlySqlTransaction, errors.InsufficientPrivilege, errors.UntranslatableCharacter
+        return isinstance(error, refusals) or super()._is_outage(error)
+
+    def explain(self, error: BaseException | None) -> StoreError:
+        if isinstance(error, self._driver.errors.ReadOnlySqlTransaction):
+            return self._read_only()
+        if isinstance(error, self._driver.errors.UntranslatableCharacter):
+            return StoreError("The database cannot hold this text, since its encoding is not UTF8.")
+        return super().explain(error)
+
+    def check_suitable(self, connection: Connection) -> None:
+        encoding = connection.exec_driver_sql("SHOW server_encoding").scalar_one()
+        if encoding not in ("UTF8", "SQL_ASCII"):  # the second keeps any bytes as they come
+            raise StoreError(
+                f"The database's encoding is {encoding}. Create it with ENCODING 'UTF8' TEMPLATE template0."
+            )
+
+    def check_writable(self) -> None:
+        with self._transaction(self._limit_waits) as connection:
+            read_only = connection.exec_driver_sql("SHOW transaction_read_only").scalar_one() == "on"
+        if read_only:
+            raise self._read_only()
+
+    def _read_only(self) -> StoreError:
+        self.pool.dispose()  # a session can stay read-only, or on a standby, after new ones could write again
+        return UnavailableError("The database is unavailable: it is read-only.")
 
     def bare_connection(self) -> Any:
-        arguments, options = self.pool.dialect.create_connect_args(self.pool.url)
-        return self._driver.connect(*arguments, **options, autocommit=True)
+        return self._driver.connect(**self._options, autocommit=True)
 
     def insert_new(self, connection: Connection, table: Table, rows: Rows) -> int:
         if len(rows) <= _COPY_BEYOND:
@@ -200,11 +297,34 @@ class Postgres(Database):
 def connect(settings: Settings) -> Database:
     if settings.database_url is None:
         return SQLite(URL.create("sqlite", database=str(settings.folder() / "tagloom.db")))
-    with suppress(exc.ArgumentError, ValueError):
-        url = make_url(settings.database_url)
-        match url.get_backend_name():
-            case "sqlite":
-                return SQLite(url)
-            case "postgres" | "postgresql":
-                return Postgres(url)
-    raise StoreError("TAGLOOM_DATABASE_URL must look like postgresql://user:password@host/name or sqlite:///path.")
+    if not settings.database_url.startswith("sqlite"):
+        return Postgres(_libpq_options(settings.database_url))
+    try:
+        return SQLite(make_url(settings.database_url))
+    except exc.ArgumentError:
+        raise StoreError(_EXPECTED_URL) from None
+
+
+def first_line(error: BaseException | None) -> str:
+    """Of a driver's error. The other lines may quote the data."""
+    return str(error).partition("\n")[0]
+
+
+def _libpq_options(url: str) -> dict[str, Any]:
+    """Read a URL as psql does. A driver's name, as in `postgresql+psycopg://`, is ignored."""
+    from psycopg import ProgrammingError, conninfo
+
+    try:
+        return conninfo.conninfo_to_dict(re.sub(r"^(postgres(?:ql)?)\+\w+://", r"\1://", url))
+    except ProgrammingError as error:  # most of libpq's messages quote the URL, and so the password
+        unknown = re.match(r'invalid URI query parameter: ("\w+")', str(error))
+        cause = f"TAGLOOM_DATABASE_URL has an unknown option, {unknown[1]}." if unknown else _EXPECTED_URL
+        raise StoreError(cause) from None
+
+
+def _try_lock(file: int) -> bool:
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

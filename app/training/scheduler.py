@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from threading import Event, Thread
+from typing import Literal
 
 from app.settings import HOUR, Settings
 from app.store import Job, Store, StoreError
@@ -40,7 +41,7 @@ class Scheduler:
     def __init__(self, store: Store, damaged: Callable[[], int | None]) -> None:
         self._store = store
         self._damaged = damaged
-        self._tidied_after: Job | None = None
+        self._tidied_after: Job | Literal["never"] | None = "never"
         self._wake = Event()
         self._stop = Event()
         self._thread = Thread(target=self._work, name="scheduler", daemon=True)
@@ -76,6 +77,6 @@ class Scheduler:
         while not self._stop.is_set() and (job := jobs.claim(settings.job_lease)):
             Run(self._store, job, self._stop).complete()
         # The last job may have run on another machine, or its runner may have died before it had tidied up.
-        if situation.latest != self._tidied_after and situation.latest and situation.latest.finished:
+        if situation.latest != self._tidied_after and (situation.latest is None or situation.latest.finished):
             snapshots.tidy(self._store)
             self._tidied_after = situation.latest

@@ -4,6 +4,7 @@ import fcntl
 import logging
 import mmap
 import os
+import sys
 import time
 from ast import literal_eval
 from collections.abc import Iterator, Mapping
@@ -69,13 +70,15 @@ def load(store: Store, model: Model) -> Arrays:
 
 
 def tidy(store: Store) -> None:
-    """Delete the versions that are neither kept nor being trained: their chunks, and this machine's copies."""
+    """Delete the chunks of versions that are neither kept nor being trained, and every other local copy.
+
+    That includes the copies of a site that this folder served before, which no erasure would otherwise reach.
+    """
     store.models.sweep()
     with _lock(store):
-        copies = list(_folder(store).glob(f"{store.site}-*"))
-        wanted = {_path(store, version).stem for version in store.models.wanted()}
-        for path in copies:
-            if path.stem not in wanted:
+        wanted = {f"{store.site}-{version}" for version in store.models.wanted()}
+        for path in _folder(store).glob("*-*"):
+            if path.stem.rpartition("-")[0] not in wanted:
                 path.unlink(missing_ok=True)
 
 
@@ -89,7 +92,7 @@ def _cut(array: NDArray[Any], start: int) -> Iterator[Chunk]:
 
 
 def _map_copy(store: Store, model: Model) -> mmap.mmap:
-    path = _path(store, model.version)
+    path = _path(store, model)
     with _lock(store):
         if not _is_sealed(path, model):
             _make_copy(store, model, path)
@@ -98,18 +101,26 @@ def _map_copy(store: Store, model: Model) -> mmap.mmap:
 
 
 def _make_copy(store: Store, model: Model, path: Path) -> None:
-    """A sparse file, backdated once verified. Any later write resets its time, so it need not be read to be trusted."""
+    """The file is backdated once verified. Any later write resets its time, so it need not be read to be trusted."""
     draft = path.with_suffix(".draft")
     try:
         with draft.open("wb") as file:
+            _allocate(file, model.size)
             _fetch(store, model, file)
-            file.truncate(model.size)
             file.flush()
             os.fsync(file.fileno())
         os.utime(draft, (_seal_time(model),) * 2)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _allocate(file: IO[bytes], size: int) -> None:
+    """Leave no holes: tmpfs fills one when it is touched through a mapping, or sends SIGBUS if it has no room."""
+    if sys.platform == "linux":
+        os.posix_fallocate(file.fileno(), 0, size)
+    else:
+        file.truncate(size)
 
 
 def _fetch(store: Store, model: Model, target: IO[bytes] | mmap.mmap) -> None:
@@ -151,8 +162,9 @@ def _lock(store: Store) -> Iterator[None]:
         yield
 
 
-def _path(store: Store, version: int) -> Path:
-    return _folder(store) / f"{store.site}-{version}.snapshot"
+def _path(store: Store, model: Model) -> Path:
+    """With the checksum, since a database that is restored from a backup gives out the same versions again."""
+    return _folder(store) / f"{store.site}-{model.version}-{model.checksum:08x}.snapshot"
 
 
 def _folder(store: Store) -> Path:

@@ -1,4 +1,4 @@
-"""`kill -9`, and a disk that fills up."""
+"""`kill -9`, a disk that fills up, and a database that stops taking writes."""
 
 import resource
 import shutil
@@ -12,6 +12,7 @@ import psutil
 import pytest
 
 from tests.app.sample import POSTS, START, populate
+from tests.app.served import served
 from tests.production.traffic import meanwhile, uses
 from tests.servers import Tagloom, eventually
 
@@ -70,14 +71,14 @@ def test_workers_do_not_outlive_their_supervisor(serve):
 
 
 class OnASmallDisk(Tagloom):
-    """Its database is on a file system of 16 MB that only it, and `disk`, can see."""
+    """Its data folder is on a file system of 16 MB that only it, and `disk`, can see."""
 
     MOUNT = ("unshare", "--map-root-user", "--mount", "sh", "-c", 'mount -t tmpfs -o size=16m none "$0" && exec "$@"')
 
     def __init__(self, folder, make_settings):
         self.folder = folder / "disk"
         self.folder.mkdir()
-        super().__init__(make_settings(database_url=f"sqlite:///{self.folder}/site.db", job_lease=5), folder / "log")
+        super().__init__(make_settings(data_dir=self.folder, job_lease=5), folder / "log")
         if not shutil.which("unshare") or subprocess.run([*self.MOUNT, self.folder, "true"]).returncode:
             pytest.skip("this machine lets no process mount a file system of its own")
 
@@ -92,7 +93,7 @@ class OnASmallDisk(Tagloom):
 def test_a_full_disk_gives_a_clear_error_and_loses_nothing(tmp_path, make_settings):
     with OnASmallDisk(tmp_path, make_settings) as server:
         server.start()
-        populate(server)
+        populate(server).retrain(topics=4)  # so that a snapshot is mapped from that disk
         ballast = server.disk / "ballast"
         with pytest.raises(OSError, match="No space"):
             ballast.write_bytes(bytes(17 * 2**20))
@@ -122,3 +123,20 @@ def test_a_model_serves_though_the_data_folder_has_no_room_for_it(serve, postgre
     assert server.suggest(body="sourdough starter flour", prefix="b")[0] == "baking"
     assert server.logged("cannot be copied to the data folder")
     assert [file.name for file in server.settings.folder("models").iterdir()] == ["lock"]
+
+
+def test_a_read_only_postgres_gives_503_until_it_takes_writes_again(make_settings, postgres):
+    with served(make_settings(database_url=postgres.new_database(), access_log=False)) as api:
+        api.post("/v1/items", id="before")
+        [name] = postgres.databases
+        postgres.execute(f"ALTER DATABASE {name} SET default_transaction_read_only = on")
+        postgres.execute(f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = '{name}'")
+
+        refusals = api.http.post("/v1/items", json={}), api.http.post("/v1/admin/retrain"), api.http.get("/readyz")
+        assert [(reply.status_code, reply.headers["Retry-After"]) for reply in refusals] == [(503, "2")] * 3
+        assert api.recommend("ada") == ["before"]
+
+        postgres.execute(f"ALTER DATABASE {name} RESET default_transaction_read_only")
+        eventually(lambda: api.http.get("/readyz").is_success)
+        api.post("/v1/items", id="after")
+        assert sorted(api.recommend("ada")) == ["after", "before"]

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import psutil
+import pytest
 import yaml
 
 SERVICES = yaml.safe_load((Path(__file__).parents[2] / "docker-compose.yml").read_text())["services"]
@@ -31,3 +32,24 @@ def test_blas_is_given_one_thread_before_numpy_is_imported():
     script = "import app, os, sys; print(os.environ['OPENBLAS_NUM_THREADS'], 'numpy' in sys.modules)"
     environment = {name: value for name, value in os.environ.items() if name != "OPENBLAS_NUM_THREADS"}
     assert subprocess.check_output([sys.executable, "-c", script], env=environment).split() == [b"1", b"False"]
+
+
+@pytest.mark.parametrize(
+    ("given", "sent"),
+    [
+        ("https://blog.example/", "https://blog.example"),
+        ("HTTPS://Blog.Example:443/posts/", "https://blog.example"),
+        ("http://localhost:1313/", "http://localhost:1313"),
+        ("https://bücher.example", "https://xn--bcher-kva.example"),
+        ("capacitor://localhost", "capacitor://localhost"),
+        ("*", "*"),
+    ],
+)
+def test_an_origin_is_spelt_as_a_browser_sends_it(make_settings, given, sent):
+    assert make_settings(cors_origins=given).cors_origins == [sent]
+
+
+@pytest.mark.parametrize("given", ["blog.example", "localhost:1313", "https://*.blog.example"])
+def test_an_origin_that_could_never_match_is_refused(make_settings, given):
+    with pytest.raises(ValueError, match="is not an origin"):
+        make_settings(cors_origins=given)

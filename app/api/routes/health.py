@@ -1,5 +1,7 @@
 """For load balancers and monitoring."""
 
+from asyncio import to_thread
+
 from fastapi import APIRouter
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from starlette.exceptions import HTTPException
@@ -21,10 +23,11 @@ async def alive() -> Json:
 
 @router.get("/readyz", response_model=replies.Health, responses=documented(503))
 async def ready(worker: ThisWorker) -> Json:
-    """The database answers, and the model and its kernels are loaded."""
+    """The database answers and takes writes, and the model and its kernels are loaded."""
     await worker.live.check()
     if not worker.live.ready:
         raise HTTPException(503, "Tagloom is still loading.", RETRY_AFTER)
+    await to_thread(worker.store.database.check_writable)
     return {"status": "ok"}
 
 

@@ -1,9 +1,12 @@
 """The job queue and the models that come of it."""
 
+import sys
+
 import numpy as np
 import pytest
 
 from app.schemas import ItemIn
+from app.store import Store
 from app.store.jobs import LeaseLostError
 from app.store.tables import chunks
 from app.training import snapshots
@@ -112,6 +115,22 @@ def test_a_snapshot_comes_back_whatever_befell_the_local_copy(store, mishap):
     arrays["roomy"][0] = 9
     assert snapshots.load(store, model)["roomy"][0, 0] == 0
     assert sum(len(chunk.data) for chunk in store.models.chunks(model.version)) < model.size / 4
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="tmpfs is Linux's")
+def test_a_copy_has_no_holes_for_a_full_tmpfs_to_refuse(store):
+    model = publish(store)
+    assert copies(store)[0].stat().st_blocks * 512 >= model.size
+
+
+def test_copies_that_an_earlier_site_left_are_deleted(store, make_settings, tmp_path):
+    publish(store)
+    [own] = copies(store)
+    with Store.open(make_settings(database_url=f"sqlite:///{tmp_path}/earlier.db")) as earlier:
+        publish(earlier)
+    assert len(copies(store)) == 2
+    snapshots.tidy(store)
+    assert copies(store) == [own]
 
 
 def test_damage_in_the_database_is_noticed(store):
