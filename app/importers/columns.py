@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
-from unicodedata import normalize
+from typing import Any, NamedTuple
+
+from app.importers import visibility
+from app.importers.visibility import plain
 
 _ITEM_IDS = "itemid item postid movieid articleid questionid productid"
 _USERS = "user userid username"
@@ -22,13 +24,12 @@ _ITEM_FIELDS = {
     "categories": "categories category",
     "created_at": f"{_TIMES} {_MOMENTS}",
     "url": "url link permalink",
-    "hidden": "hidden",
-    "draft": "draft isdraft",
-    "private": "private",
-    "published": "published ispublished",
-    "status": "status poststatus",
-    "visibility": "visibility",
-    "password": "password postpassword",
+    "published": "published",
+    "language": "language lang languagecode locale",
+    "section": "section",
+    "image": "image images featuredimage featureimage coverimage cover heroimage thumbnail",
+    "summary": "summary excerpt",
+    "attributes": "attributes",
 }
 _EVENT_FIELDS = {
     "user": f"{_USERS} reader visitor visitorid",
@@ -39,7 +40,7 @@ _EVENT_FIELDS = {
     "rating": "rating stars",
     "at": f"{_MOMENTS} {_TIMES}",
 }
-FIELDS = list(_ITEM_FIELDS | _EVENT_FIELDS)
+FIELDS = list(dict.fromkeys([*_ITEM_FIELDS, *visibility.FIELDS, *_EVENT_FIELDS]))
 
 NEEDED = (
     "items need a title, a body, or an id and tags, and events need a user and an item; "
@@ -51,10 +52,18 @@ class Layout(NamedTuple):
     events: bool
     columns: Mapping[str, int]
     """Where each field is among a record's values."""
+    flags: Sequence[tuple[str, int]] = ()
+    """The columns that say who may see an item, each with its field. Several may have the same one."""
 
-    def used(self, categories: bool) -> set[int]:
-        """The columns that are read, given whether categories count as tags."""
-        return {column for field, column in self.columns.items() if categories or field != "categories"}
+    @property
+    def used(self) -> set[int]:
+        return {*self.columns.values(), *(column for _, column in self.flags)}
+
+
+def item_fields(record: Mapping[str, Any], chosen: Mapping[str, str]) -> dict[str, Any]:
+    """The fields of a record that is known to be an item."""
+    values = list(record.values())
+    return {field: values[column] for field, column in _match(_ITEM_FIELDS, list(record), chosen).items()}
 
 
 def layout_of(names: Sequence[str], chosen: Mapping[str, str]) -> Layout | None:
@@ -64,7 +73,7 @@ def layout_of(names: Sequence[str], chosen: Mapping[str, str]) -> Layout | None:
 
 def absent(names: Sequence[str], chosen: Mapping[str, str]) -> list[str]:
     """The names that the user chose and a file lacks."""
-    return [name for name in chosen.values() if name and _plain(name) not in map(_plain, names)]
+    return [name for name in chosen.values() if name and plain(name) not in map(plain, names)]
 
 
 @lru_cache(maxsize=256)
@@ -75,22 +84,19 @@ def _layout_of(names: tuple[str, ...], chosen: tuple[tuple[str, str], ...]) -> L
     if "user" in event and event.keys() & {"item", "kind"} and (says_so or not has_text):
         return Layout(True, event)
     if has_text or (item.keys() & {"id", "url"} and "tags" in item):
-        return Layout(False, item)
+        flags = ((visibility.field_of(name, chosen), column) for column, name in enumerate(names))
+        return Layout(False, item, [(field, column) for field, column in flags if field])
     return None
 
 
 def _match(fields: Mapping[str, str], names: Sequence[str], chosen: Mapping[str, str]) -> dict[str, int]:
     """A name that the user chose for a field comes first, and means nothing else."""
-    positions = {_plain(name): position for position, name in reversed(list(enumerate(names)))}
-    taken = set(map(_plain, chosen.values()))
+    positions = {plain(name): position for position, name in reversed(list(enumerate(names)))}
+    taken = set(map(plain, chosen.values()))
     columns = {}
     for field, usual in fields.items():
         if chosen.get(field) != "":
-            candidates = [_plain(chosen.get(field, "")), *(name for name in usual.split() if name not in taken)]
+            candidates = [plain(chosen.get(field, "")), *(name for name in usual.split() if name not in taken)]
             if found := next((name for name in candidates if name and name in positions), None):
                 columns[field] = positions[found]
     return columns
-
-
-def _plain(name: str) -> str:
-    return "".join(filter(str.isalnum, normalize("NFKC", name).casefold()))

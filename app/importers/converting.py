@@ -1,6 +1,7 @@
 """Makes items and events of a table's raw values."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache, partial
 from hashlib import blake2b
 from itertools import repeat
@@ -8,13 +9,15 @@ from typing import Any, get_args
 
 from pydantic import TypeAdapter
 
-from app.importers import values
-from app.importers.columns import Layout
-from app.importers.dates import UNDATED, read_time
+from app.importers import values, visibility
+from app.importers.columns import Layout, layout_of
+from app.importers.dates import UNDATED, AmbiguousDateError, read_time
 from app.importers.options import Options, PlainKind
-from app.importers.records import Events, Item, Note, Record, Table, cause_of
-from app.schemas import EventIn, Id, ItemIn
+from app.importers.records import Events, Item, Note, Place, Record, Table, Unpublished, cause_of
+from app.schemas import MAX_ATTRIBUTE_VALUE, MAX_ATTRIBUTE_VALUES, EventIn, Id, ItemIn, Origin
 from core.changes import Event, EventKind
+
+TAKEN_AS_PUBLIC = "items taken as public, since their source does not say who may see them"
 
 _LIKE_FROM, _DISMISS_UP_TO, _TOP_RATING = 4.0, 2.0, 5.0
 _UNDATED_NOTE = "with no date, stored as older than all the rest"
@@ -29,11 +32,34 @@ def convert(table: Table, layout: Layout, options: Options) -> list[Record]:
         return _events(table, layout, options)
     records: list[Record] = []
     for row, place in zip(table.rows, table.places, strict=True):
-        item = _item({field: row[column] for field, column in layout.columns.items()}, options)
-        records.append(Item(item, place))
-        if item.created_at == UNDATED:
-            records.append(Note(f"items {_UNDATED_NOTE}"))
+        fields = {field: row[column] for field, column in layout.columns.items()}
+        if "body" in fields and layout.columns["body"] == layout.columns.get("summary"):
+            del fields["summary"]
+        verdicts = [_named(table.names[at], partial(visibility.hides, field), row[at]) for field, at in layout.flags]
+        # If no column speaks of it, an item that is stored stays as it is.
+        hidden = max((verdict for verdict in verdicts if verdict is not None), default=None)
+        records += item_records(fields, hidden, options, place)
+    if not layout.flags:
+        records.append(Note(TAKEN_AS_PUBLIC, len(table.rows)))
     return records
+
+
+def item_records(
+    fields: Mapping[str, Any], hidden: bool | None, options: Options, place: Place = None, origin: Origin | None = None
+) -> list[Record]:
+    """An item, and what there is to say of it. A `ValueError` names a bad field."""
+    item = Item(_item(fields, hidden, options), place, origin)
+    return [item, Note(f"items {_UNDATED_NOTE}")] if item.item.created_at == UNDATED else [item]
+
+
+def retractions(part: Table | Record, options: Options) -> Iterator[Unpublished]:
+    """The ids of the items that a table would give, when it must give none."""
+    if isinstance(part, Item):
+        yield Unpublished(part.item.id)
+    elif isinstance(part, Table) and (layout := layout_of(part.names, options.columns)) and not layout.events:
+        for row in part.rows:
+            with suppress(ValueError, AmbiguousDateError):
+                yield Unpublished(_item({field: row[at] for field, at in layout.columns.items()}, None, options).id)
 
 
 def item_time(fields: Mapping[str, Any]) -> Any:
@@ -42,7 +68,7 @@ def item_time(fields: Mapping[str, Any]) -> Any:
     return fields.get("created_at") or (None if values.word(published) in values.FLAGS else published)
 
 
-def _item(fields: Mapping[str, Any], options: Options) -> ItemIn:
+def _item(fields: Mapping[str, Any], hidden: bool | None, options: Options) -> ItemIn:
     tags = _tags(fields.get("tags"), fields.get("tag"))
     if options.categories:
         tags += _named("categories", values.tags, fields.get("categories"))
@@ -56,20 +82,30 @@ def _item(fields: Mapping[str, Any], options: Options) -> ItemIn:
     url, id = values.name(fields.get("url")), values.name(fields.get("id"))
     if id is None:
         id = url or blake2b(repr(list(content.values())).encode(), digest_size=16).hexdigest()
-    return ItemIn(id=id, url=url, tags=tags, hidden=_hidden(fields, options), **content)
+    language, attributes = values.language(fields.get("language")), _attributes(fields)
+    return ItemIn(id=id, url=url, tags=tags, hidden=hidden, language=language, attributes=attributes, **content)
 
 
-def _hidden(fields: Mapping[str, Any], options: Options) -> bool | None:
-    """True if any field says so, and None if none speaks of it: an item that is stored then stays as it is."""
-    verdicts = [_named(field, values.flag, fields.get(field)) for field in ("hidden", "draft", "private")]
-    verdicts += [_named(field, values.hides, fields.get(field)) for field in ("status", "visibility")]
-    if published := values.word(fields.get("published")):
-        if published not in values.FLAGS:
-            _named("published", partial(read_time, style=options.dates), fields["published"])
-        verdicts.append(values.FLAGS.get(published) is False)
-    if values.word(fields.get("password")):
-        verdicts.append(True)
-    return max((verdict for verdict in verdicts if verdict is not None), default=None)
+def _attributes(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """They only describe an item, so one that is misshapen is dropped, and one too long is cut."""
+
+    def cut(value: Any) -> str:
+        value = values.text(value)
+        return value.replace("\0", " ").strip()[:MAX_ATTRIBUTE_VALUE] if isinstance(value, str) else ""
+
+    try:
+        categories = dict.fromkeys(filter(None, map(cut, values.tags(fields.get("categories")))))
+    except ValueError:
+        categories = {}
+    image = values.address(fields.get("image"))
+    found = {
+        "category": list(categories)[:MAX_ATTRIBUTE_VALUES],
+        "section": cut(fields.get("section")),
+        "image": image if cut(image) == image else None,
+        "summary": cut(fields.get("summary")),
+    }
+    own = fields.get("attributes")  # as the API's batches have them
+    return {name: value for name, value in found.items() if value} | (own if isinstance(own, dict) else {})
 
 
 def _events(table: Table, layout: Layout, options: Options) -> list[Record]:

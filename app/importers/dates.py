@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import datetime
+from datetime import date, datetime, tzinfo
 from unicodedata import normalize
 
 from dateutil import parser
@@ -18,6 +18,7 @@ _NUMBER = re.compile(r"[-+]?\d+(\.\d*)?(e\+?\d+)?", re.IGNORECASE)
 _YYYYMMDD = re.compile(r"(19|20)\d\d[01]\d[0-3]\d([0-2]\d[0-5]\d[0-5]\d)?")
 _ALL_DIGITS = re.compile(r"(?<![\d:])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
 _CJK_DATE = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
+_LEAP_SECOND = re.compile(r"(?<=\d\d:\d\d:)60")
 _ZONE_BEFORE_OFFSET = re.compile(r"(GMT|UTC) ?(?=[-+]\d)")  # dateutil would read GMT+8 as eight hours behind
 _ZONE_HOURS = {
     "UT": 0,
@@ -41,21 +42,36 @@ class AmbiguousDateError(Exception):
 
 
 def read_time(value: object, style: DateStyle | None) -> float:
-    """Unix seconds."""
-    if not isinstance(value, str):
-        return (
-            UNDATED if value is None else _from_number(value) if isinstance(value, int | float) else parse_time(value)
-        )
-    if 8 < len(value) < 11 and value.isdecimal():  # most of the times in a large file
+    """Unix seconds. A time with no offset is UTC."""
+    if isinstance(value, str) and 8 < len(value) < 11 and value.isdecimal():  # most of the times in a large file
         return float(value)
+    moment = _read(value, style)
+    return UNDATED if moment is None else parse_time(moment)
+
+
+def read_moment(value: object, style: DateStyle | None, zone: tzinfo) -> datetime | None:
+    """A time in the offset that it was written with, or else in `zone`. None for a blank."""
+    moment = _read(value, style)
+    if isinstance(moment, float):
+        return datetime.fromtimestamp(moment, zone)
+    return moment and moment.replace(tzinfo=moment.tzinfo or zone)
+
+
+def _read(value: object, style: DateStyle | None) -> datetime | float | None:
+    if value is None:
+        return None
+    if isinstance(value, date):
+        value = value.isoformat()
+    if not isinstance(value, str):
+        return _from_number(value) if isinstance(value, int | float) else parse_time(value)
     text = normalize("NFKC", value).strip()
     if not text:
-        return UNDATED
+        return None
     if _NUMBER.fullmatch(text) and (style == "unix" or not _YYYYMMDD.fullmatch(text)):
         return _from_digits(text, style)
     if "-" in text:
         with suppress(ValueError):
-            return parse_time(text)
+            return datetime.fromisoformat(_LEAP_SECOND.sub("59", text.upper()))
     return _from_words(text, style)
 
 
@@ -66,8 +82,8 @@ def style_of(values: Iterable[object]) -> DateStyle | None:
     return styles.pop() if len(styles) == 1 else None
 
 
-def _evident_style(date: re.Match[str]) -> DateStyle | None:
-    first, _, second, year = date.groups()
+def _evident_style(digits: re.Match[str]) -> DateStyle | None:
+    first, _, second, year = digits.groups()
     if int(second) > 12:
         return "month-first"
     return "day-first" if int(first) > 12 and len(year) == 4 else None
@@ -92,21 +108,21 @@ def _from_digits(text: str, style: DateStyle | None) -> float:
     return _from_number(number)
 
 
-def _from_words(text: str, style: DateStyle | None) -> float:
+def _from_words(text: str, style: DateStyle | None) -> datetime:
     spelt = _ZONE_BEFORE_OFFSET.sub("", _CJK_DATE.sub(r"\1-\2-\3 ", text))
-    if date := _ALL_DIGITS.search(spelt):
-        spelt = f"{_year_first(date, style)} {spelt[: date.start()]} {spelt[date.end() :]}"
+    if digits := _ALL_DIGITS.search(spelt):
+        spelt = f"{_year_first(digits, style)} {spelt[: digits.start()]} {spelt[digits.end() :]}"
     try:
         moment = parser.parse(spelt, default=_NO_YEAR, tzinfos=_offset)
     except (parser.ParserError, OverflowError):
         moment = _NO_YEAR
     if moment.year == _NO_YEAR.year:
         raise ValueError(f"{text!r} is not a date; write it like 2024-05-17 or 2024-05-17T09:30:00Z")
-    return parse_time(moment)
+    return moment
 
 
-def _year_first(date: re.Match[str], style: DateStyle | None) -> str:
-    first, _, second, last = date.groups()
+def _year_first(digits: re.Match[str], style: DateStyle | None) -> str:
+    first, _, second, last = digits.groups()
     if style == "year-first" and len(last) == 2:
         year, month, day = first, second, last
     elif style == "day-first":
@@ -116,11 +132,11 @@ def _year_first(date: re.Match[str], style: DateStyle | None) -> str:
     else:
         also = ", or --dates year-first" if len(last) == 2 else ""
         raise AmbiguousDateError(
-            f"dates such as {date[0]!r} could be day-first or month-first; "
+            f"dates such as {digits[0]!r} could be day-first or month-first; "
             f"say which with --dates day-first or --dates month-first{also}"
         )
     if int(month) > 12:
-        raise ValueError(f"{date[0]!r} is not a {style} date")
+        raise ValueError(f"{digits[0]!r} is not a {style} date")
     return f"{year if len(year) == 4 else datetime.strptime(year.zfill(2), '%y').year}-{month}-{day}"
 
 

@@ -7,26 +7,39 @@ import lzma
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from operator import attrgetter, itemgetter
 from pathlib import Path
 from typing import IO, Any
 
-POST_FOLDERS = {"_posts", "_drafts"}
+from app.importers import sites
+from app.importers.sites.obsidian import Obsidian
+from app.importers.sites.plain import Plain
+from app.importers.sites.site import Site, is_walked
+from app.schemas import Origin
+
 _DECOMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
-_HUGO_CONFIGS = {f"{name}.{suffix}" for name in ("hugo", "config") for suffix in ("toml", "yaml", "yml", "json")}
 _HEAD_BYTES = 2**16
 
 
 class Source:
-    """A file that was named, or one found in a `folder` that was."""
+    """A file that was named, or one found in a `folder` that was. After its files, a folder is itself a source."""
 
-    def __init__(self, path: Path, folder: Path | None = None) -> None:
+    def __init__(
+        self, path: Path, folder: Path | None = None, site: Site | None = None, absolute: Path | None = None
+    ) -> None:
         self.path = path
         self.folder = folder
         self._decompress = _DECOMPRESSORS.get(path.suffix.lower())
-        self.plain_path = path.with_suffix("") if self._decompress else path
-        self.suffix = self.plain_path.suffix.lower()
-        self.size = path.stat().st_size if path.exists() else 0
+        self.suffix = _plain(path).suffix.lower()
+        self.file = _plain(absolute or Path(os.path.abspath(path)))
+        """Where its site has it."""
+        self.site = site or Plain(self.file.parent, self.file.parent)
+        self.size = path.stat().st_size if path.is_file() else 0
         self._open: list[IO[bytes]] = []
+
+    @property
+    def origin(self) -> Origin:
+        return self.site.origin(self.file)
 
     @property
     def position(self) -> int:
@@ -56,33 +69,60 @@ class Source:
 def find(paths: Iterable[Path]) -> list[Source]:
     """Files in the order given, and those of a folder in the order of their names."""
     sources = []
+    beside: dict[Path, tuple[Site, Path]] = {}  # a shell may name thousands of files in one folder
     for path in paths:
         if path.is_dir():
-            sources += [Source(file, path) for file in _files_in(path)]
-        elif path.is_file():
-            sources.append(Source(path))
-        else:
+            sources += _sources_in(path)
+        elif not path.is_file():
             raise OSError(f"{path} is not a regular file or a folder." if path.exists() else f"{path} does not exist.")
+        elif _plain(path).suffix.lower() in sites.SUFFIXES:
+            if path.parent not in beside:
+                beside[path.parent] = _site_of(path)
+            site, folder = beside[path.parent]
+            sources.append(Source(path, None, site, folder / path.name))
+        else:
+            sources.append(Source(path))
     return sources
 
 
-def _files_in(folder: Path) -> list[Path]:
-    """Of a static site's root, only the posts: themes and built pages look like posts and feeds too."""
-    names = set(os.listdir(folder))
-    if "content" in names and names & {*_HUGO_CONFIGS, "config"}:
-        return _walk(folder / "content")
-    files = _walk(folder)
-    if "_config.yml" in names:
-        return [file for file in files if POST_FOLDERS.intersection(file.relative_to(folder).parts)] or files
-    return files
+def _site_of(path: Path) -> tuple[Site, Path]:
+    """The site of a named file or folder, and where that site has the folder. It may be reached through a link."""
+    folder = path if path.is_dir() else path.parent
+    spelt = Path(os.path.abspath(folder))
+    for named in dict.fromkeys([spelt, folder.resolve()]):
+        if site := sites.around(named / path.relative_to(folder), named):
+            return site, named
+    return sites.unconfigured(spelt, spelt), spelt
 
 
-def _walk(folder: Path) -> list[Path]:
-    def fail(error: OSError) -> None:
-        raise error
+def _sources_in(folder: Path) -> list[Source]:
+    outer, named = _site_of(folder)
+    found: dict[Site, list[Path]] = {outer: []}
+    _share_out(named, outer, found)
+    sources = [
+        Source(folder / file.relative_to(named), folder, site, file)
+        for file, site in sorted(((file, site) for site, files in found.items() for file in files), key=itemgetter(0))
+    ]
+    with_posts = [site for site, files in found.items() if not all(map(site.left_out, map(_plain, files)))]
+    return sources + [Source(folder, folder, site, max(named, site.root)) for site in with_posts or [outer]]
 
-    files = []
-    for parent, folders, names in os.walk(folder, onerror=fail):
-        folders[:] = [name for name in folders if not name.startswith(".") and name != "node_modules"]
-        files += [Path(parent, name) for name in names if not name.startswith(".")]
-    return sorted(files)
+
+def _share_out(folder: Path, site: Site, found: dict[Site, list[Path]]) -> None:
+    """Give each file below a folder to its site. A plain folder or a vault may have other sites inside it."""
+    if not isinstance(site, Plain | Obsidian):
+        found.setdefault(site, []).extend(site.files(folder))
+        return
+    for entry in sorted(os.scandir(folder), key=attrgetter("name")):
+        path = folder / entry.name
+        if not is_walked(entry.name):
+            continue
+        if not entry.is_dir():
+            found.setdefault(site, []).append(path)
+        elif not entry.is_symlink():
+            inner = sites.inside(site, path)
+            known = (other for other in found if type(other) is type(inner) and other.root == inner.root)
+            _share_out(path, next(known, inner), found)
+
+
+def _plain(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() in _DECOMPRESSORS else path

@@ -1,27 +1,35 @@
 """Ids, tags and flags as people write them."""
 
+import html
 import re
 from typing import Any
 
 import yaml
 
+from app.schemas import MAX_LANGUAGE
 from core.text.tags import fold
 
 _TAG_SEPARATORS = [re.compile(pattern) for pattern in (r"\|", "[;；]", "[,，、\n]")]
 _ANGLED_TAGS = re.compile(r"(<[^<>]+>)+")
 _NO_GENRES = "(no genres listed)"
 _NAME_KEYS = ("name", "nick", "login", "username", "slug", "id")
+_ADDRESS_KEYS = ("url", "src", "path", "image", "feature", "filename")
+_LANGUAGE = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})*")
+_BREAK = re.compile(r"</?(br|p|div|li)\b[^<>]*>", re.IGNORECASE)
+_MARKUP = re.compile(
+    r"</?(a|abbr|b|big|cite|code|del|em|font|i|img|ins|kbd|mark|q|s|small|span|strike|strong|su[bp]|tt|u|[ou]l|wbr)"
+    r"(\s[^<>]*)?/?>",
+    re.IGNORECASE,
+)
 
 FLAGS = dict.fromkeys(["true", "yes", "on", "t", "y", "1", "1.0"], True)
 FLAGS |= dict.fromkeys(["false", "no", "off", "f", "n", "0", "0.0"], False)
 
-_PUBLIC = "publish published public live active visible"
-_WITHHELD = "draft pending future scheduled private hidden unlisted unpublished trash members paid tiers sent"
-_HIDES = dict.fromkeys(_PUBLIC.split(), False) | dict.fromkeys(_WITHHELD.split(), True)
-
 
 def word(value: object) -> str:
     """A keyword, however it was typed. Empty if there is none."""
+    if isinstance(value, list | dict):  # YAML's aliases can make one too large to spell out
+        return "[...]" if value else ""
     return "" if value is None else fold(str(value))
 
 
@@ -52,21 +60,24 @@ def tags(value: Any) -> list[Any]:
     return [text(name(tag) if isinstance(tag, dict) else tag) for tag in flat]
 
 
-def flag(value: object) -> bool | None:
-    """None for a blank."""
-    return _look_up(FLAGS, value, "true or false")
+def language(value: Any) -> str | None:
+    """A BCP 47 tag, also from a locale such as `pt_BR`. None for anything else, such as `Python`."""
+    tag = value.strip().replace("_", "-") if isinstance(value, str) else ""
+    return tag if len(tag) <= MAX_LANGUAGE and _LANGUAGE.fullmatch(tag) else None
 
 
-def hides(status: object) -> bool | None:
-    """Whether a status or a visibility keeps a post from the public. None for a blank."""
-    return _look_up(_HIDES, status, "a state such as published, draft or private")
+def address(value: Any) -> str | None:
+    """The URL of an image, which may be the first of several, or described with its caption."""
+    if isinstance(value, list):
+        value = value[0] if value else None
+    if isinstance(value, dict):
+        value = next((value[key] for key in _ADDRESS_KEYS if value.get(key)), None)
+    return value.strip() if isinstance(value, str) and re.search(r"[./]\w", value) else None
 
 
-def _look_up(meanings: dict[str, bool], value: object, expected: str) -> bool | None:
-    keyword = word(value)
-    if keyword and keyword not in meanings:
-        raise ValueError(f"{value!r} is not {expected}")
-    return meanings.get(keyword)
+def unmarked(markup: str) -> str:
+    """A title or a summary that is HTML, as the text that a reader sees. `List<T>` is not markup."""
+    return " ".join(html.unescape(_MARKUP.sub("", _BREAK.sub(" ", markup))).split())
 
 
 def _split(joined: str) -> list[Any]:

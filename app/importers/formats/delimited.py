@@ -57,7 +57,7 @@ def _remarks(source: Source, header: _Header, options: Options) -> Iterator[Reco
         if len(missing) == len([name for name in options.columns.values() if name]) and not source.folder:
             raise BadFileError(f"there is no column {missing[0]!r} among {', '.join(header.names)}", header.line)
         yield Note(f"{source.path} has no column {', '.join(missing)}")
-    used = header.layout.used(options.categories)
+    used = header.layout.used
     if unused := [name for column, name in enumerate(header.names) if name and column not in used]:
         yield Note(f"columns not read in {source.path}: {', '.join(unused)}")
     if header.line > 1:

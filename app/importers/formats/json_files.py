@@ -25,7 +25,7 @@ def read(source: Source, options: Options) -> Iterator[Table | Record]:
     unused: dict[str, None] = {}
     for part in _lines(source) if in_lines else _document(source, options):
         if isinstance(part, Table) and (layout := layout_of(part.names, options.columns)):
-            used = layout.used(options.categories)
+            used = layout.used
             unused |= {name: None for column, name in enumerate(part.names) if column not in used}
         yield part
     if unused:

@@ -1,90 +1,119 @@
-"""The posts of a static site: Hugo, Jekyll, Hexo, or plain Markdown files."""
+"""One post of a static site or a folder of notes."""
 
-import os
 import re
-import time
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
-from unicodedata import normalize
+from urllib.parse import urljoin
 
-from app.importers.dates import AmbiguousDateError, read_time, style_of
-from app.importers.formats import front_matter
+from app.importers import values, visibility
+from app.importers.columns import item_fields
+from app.importers.converting import TAKEN_AS_PUBLIC, item_records
+from app.importers.dates import AmbiguousDateError
 from app.importers.options import Options
-from app.importers.records import Note, Record, Table
-from app.importers.sources import POST_FOLDERS, Source
+from app.importers.records import BadFileError, Note, Problem, Record, Unpublished, cause_of
+from app.importers.sites import data, front_matter
+from app.importers.sites.common import Common
+from app.importers.sites.front_matter import Document
+from app.importers.sites.obsidian import Obsidian
+from app.importers.sites.plain import Plain
+from app.importers.sites.site import HTML, POST_FOLDERS, Post, flattened, readable, short_path
+from app.importers.sources import Source
 
 _HEADING = re.compile(r"\s*# +(.+)")
-_DATED_NAME = re.compile(r"\d{4}-\d\d-\d\d")
 _PROJECT_FILES = {"readme", "license", "changelog", "contributing"}
+_KEY = re.compile(r"""^[\s"'{]*([\w-]+)["']?\s*[:=](?![\s"']*false\b)""", re.MULTILINE)
 
 
-def read_post(source: Source, options: Options) -> Iterator[Table | Record]:
+def read_post(source: Source, options: Options) -> Iterator[Record]:
     """In a folder, some files that look like posts are not."""
-    fields, body = _split(source)
-    stem = source.plain_path.stem.lower()
-    if source.folder and stem.partition(".")[0] == "_index":
-        yield Note("left out: Hugo's section pages")
-    elif source.folder and fields is None and (stem in _PROJECT_FILES or source.suffix.startswith(".htm")):
-        yield Note("left out: HTML, README and similar files with no front matter")
-    else:
-        yield _post(source, fields or {}, body, options)
+    text = _text(source)
+    try:
+        document = front_matter.split(text)
+        is_bare = document.fields is None and POST_FOLDERS.isdisjoint(source.file.parts)
+        if source.folder and is_bare and (source.file.stem.lower() in _PROJECT_FILES or source.suffix in HTML):
+            yield Note("left out: HTML, README and similar files with no front matter")
+        else:
+            yield from _records(source, document, options)
+    except (BadFileError, ValueError, AmbiguousDateError) as error:
+        yield _problem(error)
+        if any(map(visibility.field_of, _KEY.findall(text))):  # the edit that broke it may have been meant to hide it
+            yield from retract(source)
 
 
-def read_prose(source: Source, options: Options) -> Iterator[Table | Record]:
-    fields, body = _split(source)
-    yield _post(source, fields or {}, body, options)
+def read_draft(source: Source, options: Options) -> Iterator[Record]:
+    """Any text, whether or not its site would publish it."""
+    if source.site.left_out(source.file):
+        source = Source(source.path)
+    try:
+        yield from _records(source, front_matter.split(_text(source)), options)
+    except (ValueError, AmbiguousDateError) as error:
+        yield _problem(error)
 
 
-def _split(source: Source) -> tuple[dict[str, Any] | None, str]:
+def retract(source: Source) -> Iterator[Unpublished]:
+    """The id that a file gets when its site's rules are not known."""
+    own = None
+    with suppress(BadFileError):
+        own = values.name(flattened(front_matter.split(_text(source)).fields or {}).get("id"))
+    yield Unpublished(data.string(own) or short_path(source.file, source.site.named))
+
+
+def _problem(error: Exception) -> Problem:
+    if isinstance(error, BadFileError):
+        return error.problem
+    return Problem(cause_of(error) if isinstance(error, ValueError) else str(error))
+
+
+def _text(source: Source) -> str:
     with source.text() as text:
-        return front_matter.split(text.read())
+        return text.read()
 
 
-def _post(source: Source, written: dict[str, Any], body: str, options: Options) -> Table:
-    path = Path(os.path.abspath(source.plain_path))
-    fields = {name.lower(): value for name, value in written.items()}
-    for table in ("params", "taxonomies", "extra"):
-        if isinstance(nested := fields.get(table), dict):
-            fields = nested | fields
-    fields.setdefault("id", _id(path, source.folder))
-    if not fields.get("title") and (heading := _HEADING.match(body)):
+def _records(source: Source, document: Document, options: Options) -> Iterator[Record]:
+    site, written = source.site, document.fields or {}
+    post = site.post(source.file, written, options.dates)
+    known = flattened(post.fields)
+    fields = item_fields({name: value for name, value in known.items() if value not in (None, "", [])}, options.columns)
+    body = site.shown(document.body)
+    if not known.get("title") and (heading := _HEADING.match(body)):
         fields["title"], body = heading[1], body[heading.end() :]
-    if not fields.get("date") and (dated := _DATED_NAME.match(path.name)):
-        fields["date"] = dated[0]
-    if _is_jekyll(path):
-        for name in ("tags", "categories"):
-            if isinstance(words := fields.get(name), str) and "," not in words:
-                fields[name] = words.split()
-    if "_drafts" in path.parts or _outside_its_time(fields, options):
-        fields["hidden"] = True
-    fields.setdefault("hidden", False)  # so that a draft, once published, is shown
-    return Table.of(fields | {"body": body.strip()})
+    fields.setdefault("title", readable(site.untitled(source.file)))
+    worked_out = _worked_out(source, post, fields) | {"id": site.id(source.file, written), "body": body.strip()}
+    fields |= {field: value for field, value in worked_out.items() if field not in options.columns}
+    fields.setdefault("id", worked_out["id"])
+    withheld = "its front matter is a script" if document.scripted else post.withheld
+    withheld = withheld or visibility.reason_in(known, options.columns)
+    yield from item_records(fields, withheld is not None, options, origin=source.origin)
+    if withheld:
+        yield Note(f"hidden: {withheld}")
+    elif isinstance(site, Plain | Obsidian) and not any(map(visibility.field_of, known)):
+        yield Note(TAKEN_AS_PUBLIC)
 
 
-def _id(path: Path, folder: Path | None) -> str:
-    """The path within the site, which is the same whichever of the site's folders or files is imported."""
-    named = Path(os.path.abspath(folder)) if folder else path.parent
-    root = next((parent for parent in path.parents if parent.name in {"content", *POST_FOLDERS}), named)
-    inner = path.relative_to(root).with_suffix("")
-    if inner.name == "index":  # a page bundle
-        inner = inner.parent if inner.parent.name else Path(path.parent.name)
-    return normalize("NFC", os.fsencode(inner.as_posix()).decode(errors="replace"))
+def _worked_out(source: Source, post: Post, fields: dict[str, Any]) -> dict[str, Any]:
+    """The fields on which the generator has the last word."""
+    known = flattened(post.fields)
+    worked_out = {
+        "url": post.url,
+        "created_at": post.date or (fields.get("created_at") if isinstance(source.site, Common) else None),
+        "published": None,
+        "language": values.language(fields.get("language")) or post.language,
+        "section": post.section or fields.get("section"),
+        "summary": fields.get("summary") or known.get("description"),
+        "image": _image(source, post, values.address(fields.get("image"))),
+        "attributes": None,
+    }
+    if post.tags_key:
+        tags = known[post.tags_key]
+        worked_out |= {"tags": data.listed(tags) if post.tags_key == "tag" else tags, "tag": None}
+    return worked_out
 
 
-def _is_jekyll(path: Path) -> bool:
-    """Jekyll splits a string of tags at spaces. Hexo, whose posts are under `source`, does not."""
-    return any(parent.name in POST_FOLDERS and parent.parent.name != "source" for parent in path.parents)
-
-
-def _outside_its_time(fields: dict[str, Any], options: Options) -> bool:
-    """Whether the post is scheduled, or has expired."""
-
-    def to_come(name: str) -> bool | None:
-        with suppress(ValueError, AmbiguousDateError):  # a bad date is reported when the item is made
-            if value := fields.get(name):
-                return read_time(value, options.dates or style_of([value])) > time.time()
-        return None
-
-    return any(map(to_come, ("date", "publishdate", "pubdate", "published"))) or to_come("expirydate") is False
+def _image(source: Source, post: Post, image: str | None) -> str | None:
+    """One that lies beside the post is below its URL, and any other below the site's."""
+    with suppress(ValueError, OSError):
+        if image and post.url:
+            is_beside = not image.startswith("/") and (source.file.parent / image).is_file()
+            return urljoin(post.url if is_beside else f"{source.site.base_url.rstrip('/')}/", image)
+    return image

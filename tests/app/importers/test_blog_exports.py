@@ -3,6 +3,7 @@ import pytest
 from tests.app.importers.helpers import FILES, MAY_17, found_in
 
 SALT = {"title": "Salt & pepper", "body": "<p>Season early.</p>", "author": "ada", "created_at": MAY_17}
+SALT |= {"language": None, "attributes": {}}
 URL = "https://example.com/salt/"
 WORDPRESS, GHOST, RSS = ((FILES / name).read_text("utf-8") for name in ("wordpress.xml", "ghost.json", "rss.xml"))
 
@@ -10,7 +11,13 @@ WORDPRESS, GHOST, RSS = ((FILES / name).read_text("utf-8") for name in ("wordpre
 def test_wordpress():
     found = found_in(FILES / "wordpress.xml")
     salt, draft, *others = found.items
-    assert dict(salt) == SALT | {"id": "11", "tags": ["Q&A", "盐"], "url": URL, "hidden": False}
+    assert salt.model_dump() == SALT | {
+        "id": "11",
+        "tags": ["Q&A", "盐"],
+        "url": URL,
+        "hidden": False,
+        "attributes": {"category": ["Basics"]},
+    }
     assert (draft.hidden, draft.created_at) == (True, MAY_17)
     assert [(item.id, item.hidden) for item in others] == [("13", True), ("14", True), ("15", True)]
     left_out = [note.split()[-1] for note in found.notes if note.startswith("left out")]
@@ -43,7 +50,7 @@ def test_entities_are_never_expanded(read, write, content):
 def test_ghost():
     found = found_in(FILES / "ghost.json")
     salt, draft, *others = found.items
-    assert dict(salt) == SALT | {"id": "p1", "tags": ["盐", "C#"], "url": "/salt/", "hidden": False}
+    assert salt.model_dump() == SALT | {"id": "p1", "tags": ["盐", "C#"], "url": "/salt/", "hidden": False}
     assert (draft.body, draft.author, draft.created_at, draft.hidden) == ("Perhaps.", "grace", MAY_17, True)
     assert [(item.id, item.hidden) for item in others] == [("p3", True), ("p4", True)]
     assert found.notes.count("left out: Ghost pages") == 2
@@ -59,7 +66,12 @@ def test_a_damaged_ghost_export(read):
 
 @pytest.mark.parametrize("name", ["rss.xml", "atom.xml"])
 def test_feeds(name):
-    assert dict(found_in(FILES / name).item) == SALT | {"id": URL, "tags": ["basics", "盐"], "url": URL, "hidden": None}
+    assert found_in(FILES / name).item.model_dump() == SALT | {
+        "id": URL,
+        "tags": ["basics", "盐"],
+        "url": URL,
+        "hidden": None,
+    }
 
 
 def test_a_feed_in_the_encoding_that_it_declares(read):

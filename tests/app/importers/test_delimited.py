@@ -127,7 +127,8 @@ def test_a_named_column_must_exist(read):
 def test_columns_that_are_not_read_are_noted(read):
     found = read("posts.csv", "post_id,user_id,title,mood,category\n1,ada,Salt,calm,basics\n")
     assert (found.item.id, found.item.author, found.item.tags) == ("1", "ada", [])
-    assert found.notes[0].endswith("posts.csv: mood, category")
+    assert found.notes[0].endswith("posts.csv: mood")
+    assert found.item.attributes == {"category": ["basics"]}
 
 
 @pytest.mark.parametrize(
@@ -140,10 +141,26 @@ def test_columns_that_are_not_read_are_noted(read):
         ("status", "published", False),
         ("password", "nutmeg", True),
         ("draft", "", None),
+        ("is_hidden", "true", True),
+        ("Members only", "Y", True),
+        ("isPublic", "false", True),
+        ("paywalled", "0", False),
+        ("deleted_at", "2024-05-17", True),
+        ("deleted_at", "NULL", None),
+        ("access", "subscribers", True),
+        ("private_notes", "yes", None),
     ],
 )
 def test_what_hides_an_item(read, column, value, hidden):
     assert read("posts.csv", f"title,{column}\nSalt,{value}\n").item.hidden is hidden
+
+
+def test_any_of_several_columns_hides_an_item(read):
+    assert read("posts.csv", "title,hidden,is_hidden,unlisted\nSalt,no,yes,no\n").item.hidden is True
+
+
+def test_a_table_that_says_nothing_of_publishing_is_noted(read):
+    assert any("taken as public" in note for note in read("posts.csv", "title\nSalt\n").notes)
 
 
 def test_an_unknown_status_is_not_guessed(read):

@@ -40,7 +40,7 @@ def test_events_among_items(read):
 
 
 def test_a_misspelt_field_is_noted(read):
-    assert read("a.jsonl", '{"title": "Salt", "tgas": ["a"], "date": 5}').notes[0].endswith("a.jsonl: tgas")
+    assert read("a.jsonl", '{"title": "Salt", "tgas": ["a"], "date": 5}').notes[-1].endswith("a.jsonl: tgas")
 
 
 @pytest.mark.parametrize(

@@ -37,9 +37,21 @@ def test_a_post_with_no_front_matter(read):
         "draft: true",
         "published: false",
         "password: nutmeg",
-        "date: 2999-01-01",
-        "date: 31/01/2999",
-        "publishDate: 2999-01-01",
+        "unlisted: true",
+        "publish: false",
+        "dg-publish: false",
+        "isPrivate: yes",
+        "members_only: true",
+        "hide: true",
+        "paid: perhaps",
+        "status: Draft",
+        "visibility: friends",
+        "access: members",
+        "extra: {private: true}",
+        "base: &base {draft: true}\n<<: *base",
+        "permalink: false",
+        "eleventyExcludeFromCollections: true",
+        "build: {list: never}",
         "expiryDate: 2001-01-01",
     ],
 )
@@ -56,7 +68,7 @@ def test_what_is_not_public_is_hidden(read, line):
         ("+++\ndraft = true\ntitle = Salt\n+++\n", "a.md:3: the front matter cannot be read"),
         ('{\n"title": Salt\n}\n', "a.md:2: the front matter cannot be read"),
         (f"---\ntags: {'[' * 600}\n---\n", "a.md:2: the front matter cannot be read: it is nested too deeply"),
-        ("---\ndate: soon\n---\n", "a.md: created_at: 'soon' is not a date"),
+        ("---\ndate: soon\n---\n", "a.md: date: 'soon' is not a date"),
     ],
     ids=range(7),
 )
@@ -66,28 +78,70 @@ def test_broken_front_matter_is_named_and_never_published(read, content, problem
     assert found.problems[0].startswith(problem)
 
 
-def test_a_hugo_site_gives_the_same_ids_from_any_of_its_folders(write):
-    root = write("hugo.toml", 'title = "Kitchen"').parent
-    for name in ("content/posts/_index.md", "content/posts/salt/index.md", "archetypes/default.md", "themes/a/b.md"):
-        write(name, FRONT_MATTER["TOML"])
-    for path in (root, root / "content/posts", root / "content/posts/salt/index.md"):
-        assert found_in(path).item.id == "posts/salt"
+@pytest.mark.parametrize(
+    "line",
+    ["status: evergreen", "user: ada\nrating: 4\ntype: review", "hideToc: true", "hide: [footer]", "share: false"],
+)
+def test_a_sites_own_keys_do_no_harm(read, line):
+    assert read("salt.md", f"---\ntitle: Salt\n{line}\n---\n").item.hidden is False
 
 
-def test_a_jekyll_site(write):
-    root = write("_config.yml", "title: Kitchen").parent
-    write("_posts/2024-05-17-salt.md", "---\ntags: salt pepper\ncategory: basics\n---\n")
-    write("_drafts/sugar.html", "---\ntags:\n---\n<p>Later.</p>")
-    write("_site/index.html", "<p>Built.</p>")
-    write("about.md", "---\ntitle: About\n---\n")
-    assert [(item.id, item.tags, item.hidden) for item in found_in(root, categories=True).items] == [
-        ("sugar", [], True),
-        ("2024-05-17-salt", ["salt", "pepper", "basics"], False),
-    ]
+def test_a_key_can_be_named_or_left_unread(read):
+    content = "---\ntitle: Salt\npaid: true\ngeheim: true\ntags: [a]\nthemen: [b]\n---\n"
+    item = read("salt.md", content, columns={"paid": "", "tags": "themen"}).item
+    assert (item.hidden, item.tags) == (False, ["b"])
+    assert read("salt.md", content, columns={"paid": "", "hidden": "geheim"}).item.hidden is True
 
 
-def test_hexo_keeps_a_tag_with_spaces_whole(read):
-    assert read("source/_posts/salt.md", "title: Salt\ntags: sea salt\n---\n").item.tags == ["sea salt"]
+def test_a_post_is_dated_when_it_is_published(read):
+    item = read("salt.md", "---\ndate: 2999-01-01\npublishDate: 2024-05-17 09:30\n---\n").item
+    assert (item.created_at, item.hidden) == (MAY_17, False)
+
+
+@pytest.mark.parametrize(
+    "content", ["---js\nconst draft = true;\n---\nSalt", "export const meta = {draft: true}\n\nSalt"]
+)
+def test_front_matter_in_a_script_hides_the_post(read, content):
+    found = read("salt.mdx", content)
+    assert found.item.hidden is True
+    assert "hidden: its front matter is a script" in found.notes
+
+
+def test_tabs_and_nul(read):
+    item = read("a.md", '---\ntitle:\t\t"Rye"\t# needed\ntags:\t\n\t- bread\t\n---\nA wet\0dough.').item
+    assert (item.title, item.tags, item.body) == ("Rye", ["bread"], "A wet dough.")
+
+
+def test_a_note_with_no_title_takes_its_files_name(read):
+    assert read("Rye at home.mkd", "A wet dough.").item.title == "Rye at home"
+
+
+def test_pelicans_headers(read):
+    item = read("a.md", "Title: Rye: a life\nTags: bread, rye\nStatus: draft\n\nA wet dough\n\nMethod\n---\nMix.").item
+    assert (item.title, item.tags, item.hidden) == ("Rye: a life", ["bread", "rye"], True)
+    assert item.body == "A wet dough\n\nMethod\n---\nMix."
+
+
+def test_only_the_public_descriptions_are_kept(read):
+    fields = (
+        "lang: pt_br\ncategories: [a, b]\ncover: {image: /a.png}\ndescription: Short.\nnote: mine\nattributes: {a: b}"
+    )
+    item = read("a.md", f"---\n{fields}\n---\nText").item
+    assert (item.language, item.attributes) == (
+        "pt-BR",
+        {"category": ["a", "b"], "image": "/a.png", "summary": "Short."},
+    )
+    assert read("a.md", "Text").item.attributes == {}
+
+
+def test_a_broken_post_is_retracted_if_it_may_have_been_meant_to_be_hidden(read):
+    assert read("a.md", "---\ntitle: a: b\ndraft: true\n---\n").unpublished == ["a"]
+    assert read("a.md", "---\ntitle: a: b\ndraft: false\n---\n").unpublished == []
+
+
+def test_aliases_are_not_spelt_out(read):
+    levels = "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(12))
+    assert read("a.md", f"---\na0: &a0 x\n{levels}private: *a12\n---\n").item.hidden is True
 
 
 def test_a_plain_folder(write):
