@@ -5,7 +5,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 KERNELS := .venv/kernels.stamp
 
-.PHONY: run test test-programs lint pins
+.PHONY: run test test-programs test-promises lint pins
 
 # Serve the sample site. For another port: make run ARGS="--port 8080"
 run: .venv/run.stamp $(KERNELS)
@@ -18,6 +18,10 @@ test: .venv/dev.stamp $(KERNELS)
 # The tests that need other programs, such as proxies, site generators and the last release.
 test-programs: .venv/dev.stamp $(KERNELS)
 	$(BIN)/python -m pytest -n 2 $(or $(ARGS),tests/programs)
+
+# The state machine of the five promises, unseeded. For more runs: make test-promises RUNS=500
+test-promises: .venv/dev.stamp $(KERNELS)
+	TAGLOOM_TEST_RUNS=$(or $(RUNS),50) $(BIN)/python -m pytest tests/production/test_state_machine.py
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .

@@ -44,6 +44,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _EARLIEST = datetime(1, 1, 1, tzinfo=UTC).timestamp()
 _LATEST = datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC).timestamp()
 _NUMBER = re.compile(r"[-+]?\d+(\.\d*)?")
+_DATE_LIKE = re.compile(r"(\d{4,8}|\d{12}|\d{14})(\.\d*)?")  # from 2024 to 20240517093000
 _LEAP_SECOND = re.compile(r"(?<=\d\d:\d\d:)60")
 _LANGUAGE = re.compile(r"^([A-Za-z]{2,3}|[IXix](?=-))(-[A-Za-z0-9]{1,8})*$")
 _TIME_FORMS = "a time must be RFC 3339, such as 2024-05-17T09:30:00Z, or Unix seconds"
@@ -53,6 +54,8 @@ def parse_time(value: object) -> float:
     """Unix seconds, to the microsecond. A time with no offset is UTC."""
     if isinstance(value, str):
         text = value.strip()
+        if _DATE_LIKE.fullmatch(text):
+            raise ValueError("these digits could be a date: write it as 2024-05-17, or send Unix seconds as a number")
         try:
             value = (
                 float(text) if _NUMBER.fullmatch(text) else datetime.fromisoformat(_LEAP_SECOND.sub("59", text.upper()))
@@ -204,10 +207,11 @@ Attributes = Annotated[
     ],
     Field(max_length=MAX_ATTRIBUTES, json_schema_extra=_ATTRIBUTE_NAMES),
 ]
+Ignored = Annotated[Any, Field(exclude=True, description="Ignored, so that a reply's item can be sent back.")]
 
 
 class Origin(NamedTuple):
-    """The file that an item was imported from, if the item is the whole of that file."""
+    """The file that an item was imported from, if the item is the whole of that file; or a folder of them."""
 
     root: str
     """The absolute path of its site's root or, outside any site, of the folder that was named."""
@@ -215,6 +219,17 @@ class Origin(NamedTuple):
     """Below the root, with forward slashes: `content/posts/a.md`."""
     site: str = ""
     """What the site calls itself, such as its base URL. It tells apart sites that are mounted at one root in turn."""
+
+    @property
+    def top(self) -> "Origin":
+        return self._replace(path="")
+
+    @property
+    def file(self) -> str:
+        return f"{self.root}/{self.path}".rstrip("/")
+
+    def holds(self, other: "Origin") -> bool:
+        return other.file.startswith(f"{self.file}/")
 
 
 class Input(BaseModel):
@@ -241,7 +256,8 @@ class ItemPatch(Input):
     attributes: Attributes = Field(
         default_factory=dict, description="Names, each with a string or a list of them. If left out: the stored ones."
     )
-    source: Any = Field(default=None, exclude=True, description="Ignored, so that a reply's item can be sent back.")
+    held: Ignored = None
+    source: Ignored = None
 
 
 class ItemIn(ItemPatch):

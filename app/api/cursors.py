@@ -5,7 +5,7 @@ from base64 import b64decode, urlsafe_b64encode
 from collections.abc import Sequence
 
 from app.api.problems import InvalidError
-from app.store.view import Place
+from app.store.listings import Order, Place
 
 MAX_DEPTH = 1_000
 """How many recommendations can be paged through. A cursor grows with each, and has to fit in a URL."""
@@ -27,10 +27,17 @@ def to_served(cursor: str) -> tuple[int, ...]:
 
 
 def from_place(place: Place | None) -> str | None:
-    return _encode(b"p", struct.pack("<q", place[1]) + place[0]) if place else None
+    if place is None:
+        return None
+    start, key = place
+    if isinstance(start, bytes):
+        return _encode(b"p", struct.pack("<q", key) + start)
+    return _encode(b"t", struct.pack("<dq", start, key))
 
 
-def to_place(cursor: str) -> Place | None:
+def to_place(cursor: str, order: Order = "id") -> Place | None:
+    if order == "newest":
+        return struct.unpack_from("<dq", data) if (data := _decode(b"t", cursor, least=16)) else None
     data = _decode(b"p", cursor, least=9)
     return (data[8:], struct.unpack_from("<q", data)[0]) if data else None
 

@@ -91,6 +91,7 @@ class ItemSummary(Reply):
     created_at: datetime
     url: Url
     hidden: bool = Field(examples=[False])
+    held: bool = Field(description="Whether it is kept from readers until its `created_at`.", examples=[False])
     language: str | None = Field(examples=["en"])
     attributes: dict[str, str | list[str]] = Field(examples=[{"category": ["Recipes"]}])
     source: Source | None = Field(description="The file that it was imported from, if it is one file's whole.")
@@ -118,6 +119,7 @@ class PastEvent(Reply):
     kind: EventKind
     item: ItemId | None
     title: Title | None = Field(description="The item's, if it has one.")
+    hidden: bool = Field(description="Whether the item is hidden or held, and so not for readers.", examples=[False])
     tags: list[Tag]
     at: datetime
 

@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field, field_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from app.schemas import (
     MAX_BATCH_EVENTS,
@@ -21,6 +22,7 @@ from app.schemas import (
     TagText,
     Title,
 )
+from app.store.listings import Order
 from core.queries import ItemMethod, TagMethod
 
 MAX_EXCLUDED = 1_000
@@ -80,6 +82,15 @@ class Listing(Input):
     prefix: IdText = ""
     n: Count = 50
     cursor: Cursor = ""
+
+
+class ItemListing(Listing):
+    tag: Tags = Field(default_factory=list, description="Only items with one of these tags.")
+    author: list[IdText] = Field(default_factory=list, max_length=MAX_N, description="Only posts by one of these.")
+    hidden: SkipJsonSchema[None] | bool = Field(default=None, description="Only those that are hidden, or are not.")
+    held: SkipJsonSchema[None] | bool = Field(default=None, description="Only those that are held, or are not.")
+    q: TagText = Field(default="", description="Only items whose title holds all these words, or parts of words.")
+    order: Order = "id"
 
 
 class History(Input):

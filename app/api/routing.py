@@ -6,7 +6,7 @@ the route's `response_model`.
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from inspect import signature
 from typing import Annotated, Any, get_origin, get_type_hints
 from urllib.parse import parse_qsl
@@ -19,7 +19,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import from_json
 from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.exceptions import HTTPException
-from starlette.responses import Response
+from starlette.responses import Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from app.api.excess import refuse_excess
@@ -68,14 +68,29 @@ def api_router(tag: str, prefix: str = "/v1") -> APIRouter:
     )
 
 
-def to_json(reply: Json) -> bytes:
+def to_json(reply: Json | list[Json]) -> bytes:
     return orjson.dumps(reply, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+async def stream_json(start: Json, **lists: AsyncIterator[list[Json]]) -> AsyncIterator[bytes]:
+    """One JSON object: the fields of `start`, which has some, and then lists that each come in pieces."""
+    yield to_json(start)[:-1]
+    for name, pieces in lists.items():
+        yield b',"%s":[' % name.encode()
+        comma = b""
+        async for piece in pieces:
+            if piece:
+                yield comma + to_json(piece)[1:-1]
+                comma = b","
+        yield b"]"
+    yield b"}"
 
 
 class LeanRoute(APIRoute):
     def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
         super().__init__(path, endpoint, **options)
         types, annotated = get_type_hints(endpoint), get_type_hints(endpoint, include_extras=True)
+        self._refuse_what_would_be_skipped(annotated)
         self._path_types = {name: TypeAdapter(annotated[name]) for name in self.param_convertors}
         self._query_type: type[BaseModel] = types.get("query", Input)
         self._takes_query = "query" in types
@@ -85,6 +100,17 @@ class LeanRoute(APIRoute):
         self._body_type: type[BaseModel] | None = types.get("body")
         self._body_is_optional = "body" in types and isinstance(signature(endpoint).parameters["body"].default, Input)
         self.app = self._answer
+
+    def _refuse_what_would_be_skipped(self, annotations: dict[str, Any]) -> None:
+        """FastAPI would document other parameters and dependencies, and nothing here would ever fill or run them."""
+        first, *others = signature(self.endpoint).parameters or [""]
+        if annotations.get(first) != ThisWorker:
+            raise TypeError(f"{self.name} must take `worker: ThisWorker` first.")
+        skipped = [name for name in others if name not in ("query", "body", *self.param_convertors)]
+        known = [_worker, *(keyed.dependency for keyed in KEYED)]
+        skipped += [repr(each.call) for each in self.dependant.dependencies if each.call not in known]
+        if skipped:
+            raise TypeError(f"{self.name} is a LeanRoute, which would skip {', '.join(skipped)}.")
 
     async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
         worker: Worker = scope["app"].state.worker
@@ -107,6 +133,8 @@ class LeanRoute(APIRoute):
         reply = await self.endpoint(worker, **arguments)
         if reply is None:
             response = Response(status_code=204)
+        elif isinstance(reply, AsyncIterator):
+            response = StreamingResponse(reply, media_type="application/json")
         else:
             content = reply if isinstance(reply, bytes) else to_json(reply)
             response = Response(content, self.status_code or 200, media_type="application/json")

@@ -44,6 +44,9 @@ def import_(
     kind: Annotated[PlainKind, Option(help="The kind of events that have no kind, tags or rating.")] = "view",
     categories: Annotated[bool, Option("--categories", help="Count categories as tags.")] = False,
     train: Annotated[bool, Option(help="Train afterwards, if anything changed.")] = True,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="List what would be added, changed, shown and hidden, and store nothing.")
+    ] = False,
 ) -> None:
     """Import posts and events, and train on them.
 
@@ -52,7 +55,8 @@ def import_(
     """
     from app.cli import transfer
 
-    transfer.import_files(paths, Options(transfer.parse_columns(column or []), dates, kind, categories), train)
+    options = Options(transfer.parse_columns(column or []), dates, kind, categories)
+    transfer.import_files(paths, options, train, dry_run)
 
 
 @cli.command()

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from pydantic import ValidationError
 
@@ -29,7 +31,20 @@ def configured() -> Iterator[Settings]:
 def opened(create: bool = False) -> Iterator[Store]:
     """A missing data folder more likely means the wrong working directory than an empty site."""
     with configured() as settings:
-        if not create and settings.database_url is None and not settings.data_dir.exists():
+        if not create and _is_missing(settings):
             fail(f"there is no site in {settings.data_dir}. Run `tagloom import` first, or set {PREFIX}DATA_DIR.")
         with Store.open(settings) as store:
             yield store
+
+
+@contextmanager
+def opened_or_empty() -> Iterator[Store]:
+    """If there is no site yet, an empty one stands in and none is made."""
+    with configured() as settings, TemporaryDirectory() as folder:
+        stand_in = settings.model_copy(update={"data_dir": Path(folder)})
+        with Store.open(stand_in if _is_missing(settings) else settings) as store:
+            yield store
+
+
+def _is_missing(settings: Settings) -> bool:
+    return settings.database_url is None and not settings.data_dir.exists()

@@ -1,33 +1,40 @@
-"""Stores what files hold, a batch at a time, and keeps count."""
+"""Reads files to their end, then stores what they hold a batch at a time, and keeps count.
+
+What hides something is stored before what might show it. So an import that is cut off shows nothing that the whole of
+it would hide.
+"""
 
 import gc
-import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
-from hashlib import blake2b
+from pathlib import Path
+from time import time
+from typing import Literal
 
+from app.importers import syncing
 from app.importers.options import Options
 from app.importers.reading import read
-from app.importers.records import Events, Item, Note, Place, Problem, Record
+from app.importers.records import Events, Folder, Item, Note, Place, Problem, Record, Unpublished
 from app.importers.sources import Source
-from app.schemas import MAX_BATCH_EVENTS, MAX_BATCH_ITEMS, ItemIn, Origin
+from app.importers.staging import Staging, staging
+from app.schemas import MAX_BATCH_EVENTS, MAX_BATCH_ITEMS
 from app.store import Store
-from core.changes import Block, Deletion, Event, Merge
+from app.store.items import Arrival, Revision
+from core.changes import Block, Deletion, Merge
 
-_BATCH_CHARACTERS = 2**22
+Action = Literal["add", "change", "show", "hide"]
+Announce = Callable[[Action, str, str], None]
+"""Hears of each item that an import acts on: the action, the id, and a remark or ""."""
+
+_READ = 0.5  # the progress when reading ends
 
 
 @dataclass
 class Count:
     read: int = 0
     changed: int = 0
-
-    def add(self, read: int, changed: int) -> None:
-        self.read += read
-        self.changed += changed
 
 
 @dataclass
@@ -37,6 +44,8 @@ class Summary:
     rules: Count = field(default_factory=Count)
     """Merges, blocks and deletions."""
     hidden: int = 0
+    withdrawn: int = 0
+    """Stored posts that were hidden because their source no longer has them."""
     problems: int = 0
     notes: Counter[str] = field(default_factory=Counter)
 
@@ -46,7 +55,7 @@ class Summary:
 
     @property
     def changed(self) -> int:
-        return self.items.changed + self.events.changed + self.rules.changed
+        return self.items.changed + self.events.changed + self.rules.changed + self.withdrawn
 
 
 def load(
@@ -55,18 +64,23 @@ def load(
     options: Options,
     complain: Callable[[str], None],
     progress: Callable[[float], None],
+    announce: Announce = lambda *_: None,
+    dry_run: bool = False,
 ) -> Summary:
     """Store every good record, and `complain` of each bad one. Progress runs from 0 to 1."""
-    done, total = 0, sum(source.size for source in sources) or 1
-    with closing(_Ids()) as ids, _seldom_collecting():
-        loader = _Loader(store, ids, complain)
+    summary, done, total = Summary(), 0, sum(source.size for source in sources) or 1
+    with staging() as staged, _seldom_collecting():
+        reader = _Reader(staged, summary, complain)
         for source in sources:
             for record in read(source, options):
-                loader.take(source, record)
-                progress((done + source.position) / total)
+                reader.take(source, record)
+                progress(_READ * (done + source.position) / total)
             done += source.size
-        loader.flush()
-    return loader.summary
+        done = 0
+        for stored in _Storer(store, staged, summary, announce, dry_run).batches():
+            done += stored
+            progress(_READ + (1 - _READ) * done / summary.read)
+    return summary
 
 
 def locate(source: Source, place: Place) -> str:
@@ -86,96 +100,123 @@ def _seldom_collecting() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
-class _Ids:
-    """The items met so far. They are kept in a temporary file, so that memory does not grow with their number."""
-
-    def __init__(self) -> None:
-        self._file = sqlite3.connect("")
-        self._file.execute("CREATE TABLE met (id TEXT PRIMARY KEY, digest BLOB, place BLOB) WITHOUT ROWID")
-
-    def meet(self, item: ItemIn, where: str) -> tuple[bool, str] | None:
-        """If the id was met before: whether that item was the same as this one, and where it was."""
-        digest = blake2b(item.model_dump_json().encode(), digest_size=16).digest()
-        row = (item.id, digest, where.encode(errors="replace"))
-        if self._file.execute("INSERT OR IGNORE INTO met VALUES (?, ?, ?)", row).rowcount:
-            return None
-        earlier, place = self._file.execute("SELECT digest, place FROM met WHERE id = ?", [item.id]).fetchone()
-        return earlier == digest, place.decode()
-
-    def close(self) -> None:
-        self._file.close()
-
-
-class _Loader:
-    """Writes records in the order that they come: at most one kind is waiting at a time."""
-
-    def __init__(self, store: Store, ids: _Ids, complain: Callable[[str], None]) -> None:
-        self.summary = Summary()
-        self._store = store
-        self._ids = ids
+class _Reader:
+    def __init__(self, staged: Staging, summary: Summary, complain: Callable[[str], None]) -> None:
+        self._staged = staged
+        self._summary = summary
         self._complain = complain
-        self._waiting: type | None = None
-        self._items: list[ItemIn] = []
-        self._origins: dict[str, Origin | None] = {}
-        self._characters = 0
-        self._events: list[Event] = []
-        self._deletions: list[int] = []
+        self._with_records: set[Path | None] = set()
 
     def take(self, source: Source, record: Record) -> None:
-        if not isinstance(record, Note | Problem) and type(record) is not self._waiting:
-            self.flush()
-            self._waiting = type(record)
+        staged, summary = self._staged, self._summary
+        if isinstance(record, Item | Events | Deletion | Merge | Block):
+            self._with_records.add(source.folder)
         match record:
             case Item():
                 self._take_item(source, record)
             case Events(events):
-                self._events += events
+                staged.add_events(events)
+                summary.events.read += len(events)
             case Deletion(key):
-                self._deletions.append(key)
+                staged.add_deletion(key)
+                summary.rules.read += 1
             case Merge() | Block():
-                self.summary.rules.add(1, self._apply(record))
+                staged.rules.append(record)
+                summary.rules.read += 1
+            case Unpublished(id):
+                staged.add_unpublished(id, None)
+            case Folder(origin) if staged.count_in(origin):
+                staged.folders.append(origin)
+            case Folder() if source.folder not in self._with_records:
+                self.take(source, Problem("the folder holds no posts, so none was taken to be gone"))
             case Note(text, times):
-                self.summary.notes[text] += times
+                summary.notes[text] += times
             case Problem(cause, place):
-                self.summary.problems += 1
+                staged.unreadable.add(str(source.path.resolve()))
+                summary.problems += 1
                 self._complain(f"{locate(source, place)}: {cause}")
-        if (
-            len(self._items) >= MAX_BATCH_ITEMS
-            or self._characters >= _BATCH_CHARACTERS
-            or len(self._events) + len(self._deletions) >= MAX_BATCH_EVENTS
-        ):
-            self.flush()
-
-    def flush(self) -> None:
-        if self._items:
-            self.summary.items.add(len(self._items), self._store.import_items(self._items, self._origins))
-            self._origins.clear()
-        if self._events:
-            self.summary.events.add(len(self._events), self._store.add_events(self._events))
-        if self._deletions:
-            self.summary.rules.add(len(self._deletions), self._store.tombstone(self._deletions))
-        self._items, self._events, self._deletions, self._characters = [], [], [], 0
 
     def _take_item(self, source: Source, record: Item) -> None:
         """The first item under an id wins. If the last did, each import would store both in turn."""
-        item, place, origin = record
-        match self._ids.meet(item, locate(source, place)):
+        match self._staged.add_item(record, locate(source, record.place)):
             case None:
-                self._items.append(item)
-                self._origins[item.id] = origin
-                self._characters += len(item.body)
-                self.summary.hidden += bool(item.hidden)
+                self._summary.items.read += 1
+                self._summary.hidden += bool(record.item.hidden)
             case True, _:
                 self.take(source, Note("exact repeats of an item, stored once"))
             case False, earlier:
-                self.take(source, Problem(f"the id {item.id!r} already belongs to another item, at {earlier}", place))
+                cause = f"the id {record.item.id!r} already belongs to another item, at {earlier}"
+                self.take(source, Problem(cause, record.place))
 
-    def _apply(self, rule: Merge | Block) -> bool:
+
+@dataclass
+class _Storer:
+    """In a dry run it compares items with those that are stored, and does nothing else."""
+
+    store: Store
+    staged: Staging
+    summary: Summary
+    announce: Announce
+    dry_run: bool
+
+    def batches(self) -> Iterator[int]:
+        """Stores it all, and gives the size of each batch as it goes."""
+        self._withdraw()
+        if not self.dry_run:
+            self._store_rules()
+        for arrivals in self.staged.items():
+            for arrival, revision in zip(arrivals, self._revise(arrivals), strict=True):
+                self._report(arrival, revision)
+            yield len(arrivals)
+        for events in () if self.dry_run else self.staged.events():
+            # An exported post has its final tags, which an older `untag` must not strip.
+            settled = set(filter(self.staged.is_restored, {event.item for event in events if event.kind == "untag"}))
+            self.summary.events.changed += self.store.add_events(events, settled)
+            yield len(events)
+
+    def _withdraw(self) -> None:
+        with self.store.view() as view:
+            moves, withdrawn = syncing.plan(view, self.staged)
+        for old, new in moves.items():
+            self.summary.notes[f"taken for the source that was {old.site if old.root == new.root else old.root!r}"] = 1
+        for id, reason in withdrawn.items():
+            self.announce("hide", id, reason)
+        self.summary.withdrawn = len(withdrawn)
+        if not self.dry_run:
+            for old, new in moves.items():
+                self.store.move_source(old, new)
+            ids = list(withdrawn)
+            for start in range(0, len(ids), MAX_BATCH_ITEMS):
+                self.store.withdraw(ids[start : start + MAX_BATCH_ITEMS])
+
+    def _store_rules(self) -> None:
         """Order matters, so a rule is skipped only while the site's own history has all those so far, in order."""
-        if rule in self._unmatched_rules:
-            return False
-        return self._store.merge_tags(*rule) if isinstance(rule, Merge) else self._store.block_tags(*rule)
+        unmatched = iter(self.store.rules())
+        for rule in self.staged.rules:
+            if rule not in unmatched:
+                is_new = self.store.merge_tags(*rule) if isinstance(rule, Merge) else self.store.block_tags(*rule)
+                self.summary.rules.changed += is_new
+        self.summary.rules.changed += sum(map(self.store.tombstone, self.staged.deletions()))
 
-    @cached_property
-    def _unmatched_rules(self) -> Iterator[Merge | Block]:
-        return iter(self._store.rules())
+    def _revise(self, arrivals: Sequence[Arrival]) -> list[Revision]:
+        if not self.dry_run:
+            return self.store.import_items(arrivals)
+        with self.store.view() as view:
+            return view.revisions(arrivals, time())
+
+    def _report(self, arrival: Arrival, revision: Revision) -> None:
+        old, new = revision
+        if new.post.hidden and arrival.item.hidden is False:
+            self.summary.notes["kept hidden, since no import is known to have hidden it; the API can show it"] += 1
+        elif new.held and not new.post.hidden:
+            self.summary.notes["dated ahead, and held until then"] += 1
+        if not revision.changed:
+            return
+        self.summary.items.changed += 1
+        state = "hidden" if new.post.hidden else "held until its date" if new.held else ""
+        if old is None:
+            self.announce("add", new.post.id, state)
+        elif old.public == new.public:
+            self.announce("change", new.post.id, state)
+        else:
+            self.announce("show" if new.public else "hide", new.post.id, state if new.held else "")

@@ -1,11 +1,12 @@
 """What the stages of an import hand to each other."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 from pydantic import ValidationError
 
 from app.schemas import ItemIn, Origin
+from app.store.items import Arrival
 from core.changes import Block, Deletion, Event, Merge
 
 Place = int | str | None
@@ -29,6 +30,8 @@ class Item(NamedTuple):
     place: Place
     origin: Origin | None = None
     """None for one of many in a file, such as a feed's entry or a table's row."""
+    restored: Arrival | None = None
+    """What an export says of the item. Its file has not been read."""
 
 
 class Folder(NamedTuple):
@@ -36,8 +39,6 @@ class Folder(NamedTuple):
 
     origin: Origin
     """Its `path` is the folder that was named, or "" for the whole of the root."""
-    unreadable: Collection[str] = ()
-    """The paths of files that are there but could not be read. Their items stay as they are."""
 
 
 class Unpublished(NamedTuple):

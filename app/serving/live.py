@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from app.serving import metrics
 from app.serving.heads import Heads
+from app.serving.marks import RECENT, Marks, RewoundError
 from app.store import Store, StoreError
 from app.store.head import POLL_SECONDS, Head
 from app.training import engines
@@ -24,10 +25,10 @@ _SLICE = 1_000  # applied before other requests get a turn
 
 
 class _Stretch(NamedTuple):
-    """Whole transactions, up to a position."""
+    """Whole transactions, up to the last of the positions that have `marks`."""
 
     entries: list[Entry]
-    position: int
+    marks: dict[int, int]
     last: bool
 
 
@@ -38,6 +39,9 @@ class LiveEngine:
         self._store = store
         self._heads = Heads(store.database)
         self._loaded = engines.Loaded(Engine(), None)
+        self._marks = Marks({0: 0})
+        self._built_at = 0  # where an engine that has no snapshot was read from the tables
+        self._warm = False
         self._stands_for: int | None = None  # the version that was asked for, even if it could not be had
         self._loading: asyncio.Task[None] | None = None
         self._following = asyncio.Lock()
@@ -57,24 +61,30 @@ class LiveEngine:
     def damaged_version(self) -> int | None:
         return self._stands_for if self._loaded.damaged else None
 
-    async def sync(self, own_writes: bool = False) -> None:
+    def stamp(self, user: str) -> tuple[int | None, ...]:
+        """Names all that a user's list depends on. Workers that have followed the same log give the same stamp."""
+        # The tables show no trace of what was erased, and a transaction that is partly applied does not count yet.
+        positions = [min(max(int(each), self._built_at), self.engine.position) for each in self.engine.stamp(user)]
+        return self.version, *positions, self._marks.at(max(positions))
+
+    async def sync(self, own_writes: bool = False) -> Head:
         """Catch up with the database.
 
         A write of this worker's gets no reply until it has been applied. Until then only its writer, who says
         `own_writes`, has to wait for it, and a large batch holds up nobody else.
         """
-        head = await self.check()
-        while self._stands_for != head.model and (head.staged is None or self._stands_for != head.staged):
-            assert self._loading is not None
-            await asyncio.shield(self._loading)
+        while True:
+            reached = self.engine.position
             head = await self.check()
-        needed = head.position - (not own_writes and head.position == self._store.last_written)
-        if self.engine.position < needed:
-            metrics.LOG_LAG.set(head.position - self.engine.position)
-            async with self._following:
-                if self.engine.position < needed:
-                    await self._follow(self.engine)
-            metrics.LOG_LAG.set(0)
+            if not self.ready or self._stands_for not in (head.model, head.staged):
+                assert self._loading is not None
+                await asyncio.shield(self._loading)
+            elif (
+                head.mark == self._marks.latest
+                or (not own_writes and self._store.last_written == (self._marks.latest, head.mark))
+                or await self._reach(head, reached)
+            ):
+                return head
 
     async def check(self) -> Head:
         """Read the head, and start loading any other version that it asks for."""
@@ -86,11 +96,12 @@ class LiveEngine:
         return head
 
     async def keep_up(self) -> None:
-        """Follow the database while no request does, and work off the engine's backlog between requests."""
+        """Follow the database while no request does, release held posts, and work off the engine's backlog."""
         available = True
         while True:
             try:
-                await self.sync(own_writes=True)
+                if (await self.sync(own_writes=True)).release_is_due():
+                    await asyncio.to_thread(self._store.release)
                 if not available:
                     logger.info("The database is back.")
                 available = True
@@ -122,47 +133,72 @@ class LiveEngine:
         metrics.MODEL_AGE.set(time.time() - model.created_at if model else 0)
         metrics.BACKLOG.set(self.engine.backlog)
 
-    async def _follow(self, engine: Engine) -> None:
-        stretches = _stretches(self._store, engine.position)
+    async def _reach(self, head: Head, reached: int) -> bool:
+        """Follow the log to a head that was read after `reached`. False if the engine must be loaded again."""
+        metrics.LOG_LAG.set(max(0, head.position - reached))
+        async with self._following:
+            if self.ready and (head.position < reached or self._marks.at(head.position) != head.mark):
+                try:
+                    await self._follow(self.engine, self._marks)
+                except RewoundError:
+                    logger.warning("The database has gone back to an earlier state. The engine is loaded again.")
+                    self._stands_for = None
+        metrics.LOG_LAG.set(0)
+        return self.ready
+
+    async def _follow(self, engine: Engine, marks: Marks) -> None:
+        stretches = _stretches(self._store, marks.position, marks.latest)
         while True:
             stretch = await asyncio.to_thread(next, stretches)
             for turn, entries in enumerate(engines.batches(stretch.entries, _SLICE)):
                 if turn:
                     await asyncio.sleep(0)
                 engine.apply(entries)
-            engine.position = stretch.position
+            marks.extend(stretch.marks)
+            engine.position = marks.position
             if stretch.last:
                 break
         engine.update()
 
     async def _switch(self, version: int, staged: bool) -> None:
-        loaded = await asyncio.to_thread(self._load, version, staged)
+        loaded, marks = await asyncio.to_thread(self._load, version, staged)
+        built_at = 0 if loaded.model else marks.position
         async with self._following:  # the old engine stands still, so the new one ends up no further back
-            await self._follow(loaded.engine)
-            self._loaded, self._stands_for = loaded, version
+            try:
+                await self._follow(loaded.engine, marks)
+            except RewoundError:
+                return  # the next check starts over
+            self._loaded, self._marks, self._built_at, self._stands_for = loaded, marks, built_at, version
         self._measure()
         logger.info("Serving %s.", f"model {version}" if loaded.model else "from the tables, with no trained model")
 
-    def _load(self, version: int, staged: bool) -> engines.Loaded:
+    def _load(self, version: int, staged: bool) -> tuple[engines.Loaded, Marks]:
         with self._store.models.loading(version) if staged else nullcontext():
-            if not self.ready:
+            if not self._warm:
                 warm_up()
                 gc.freeze()  # or each full collection would pause requests to walk numba's objects
-            return engines.load(self._store, version)
+                self._warm = True
+            loaded = engines.restore(self._store, version)
+            with self._store.view() as view:
+                position = engines.catch_up(loaded.engine, view).position
+                return loaded, Marks(view.marks(position - RECENT, position))
 
 
-def _stretches(store: Store, since: int) -> Iterator[_Stretch]:
+def _stretches(store: Store, since: int, mark: int) -> Iterator[_Stretch]:
     """One view's changes, cut between transactions: if the database fails midway, none is left half applied."""
     entries: list[Entry] = []
     cost = 0
     with store.view() as view:
+        marks = view.marks(since, view.head.position)
+        if marks.get(since) != mark:
+            raise RewoundError
         for entry in view.changes(since):
-            if cost >= _STRETCH and entry[0] != entries[-1][0]:
-                yield _Stretch(entries, entries[-1][0], last=False)
-                entries, cost = [], 0
+            if cost >= _STRETCH and entry[0] != (until := entries[-1][0]):
+                yield _Stretch(entries, {each: marks[each] for each in range(since, until + 1)}, last=False)
+                entries, cost, since = [], 0, until
             entries.append(entry)
             cost += engines.cost_of(entry)
-    yield _Stretch(entries, view.head.position, last=True)
+    yield _Stretch(entries, marks, last=True)
 
 
 def _log_failure(loading: asyncio.Task[None]) -> None:

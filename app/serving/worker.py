@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from functools import partial
-from typing import ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
 from app.serving.cache import open_cache
 from app.serving.live import LiveEngine
@@ -41,10 +41,12 @@ class Worker:
             self._writer.shutdown()
             self.store.close()
 
-    async def read(self, query: Callable[[View], Result]) -> Result:
+    async def read(
+        self, query: Callable[Concatenate[View, Arguments], Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
         def run() -> Result:
             with self.store.view() as view:
-                return query(view)
+                return query(view, *args, **kwargs)
 
         return await asyncio.to_thread(run)
 

@@ -1,20 +1,27 @@
 """The question that precedes every answer: has anything changed?"""
 
+import time
 from typing import Any, NamedTuple
 
 from app.store.database import Database
+from app.store.items import CLOCK_ALLOWANCE
 
 
 class Head(NamedTuple):
     position: int
     model: int
     staged: int | None
+    mark: int
+    next_held: float | None
+
+    def release_is_due(self) -> bool:
+        return self.next_held is not None and self.next_held <= time.time() + CLOCK_ALLOWANCE
 
 
 POLL_SECONDS = 0.2
 """How often an idle worker looks at the head."""
 
-HEAD_QUERY = "SELECT position, model, staged FROM site"
+HEAD_QUERY = "SELECT position, model, staged, mark, next_held FROM site"
 
 
 class Probe:

@@ -2,18 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from sqlalchemy import Connection, select
-
-from app.store.tables import log
-from app.store.view import is_rule
 from core.changes import Block, Merge
 from core.text.tags import fold
-
-
-def rules_so_far(connection: Connection) -> list[Merge | Block]:
-    """Oldest first."""
-    rows = connection.execute(select(log.c.kind, log.c.rule).where(is_rule).order_by(log.c.position))
-    return [Merge(**rule) if kind == "merge" else Block(**rule) for kind, rule in rows]
 
 
 def meaning_after(rules: Iterable[Merge | Block]) -> Callable[[str], str]:

@@ -1,21 +1,21 @@
 """The site's data. Each method is one transaction, and safe to call from any thread or process."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Self
 
 from sqlalchemy import select
 
-from app.schemas import EventIn, ItemIn, ItemPatch
+from app.schemas import EventIn, ItemIn, ItemPatch, Origin
 from app.settings import Settings
-from app.store.database import Database, connect
+from app.store.database import Database, StoreError, connect
+from app.store.items import Arrival, Item, Revision
 from app.store.jobs import Jobs
 from app.store.migrate import migrate
 from app.store.models import Models
-from app.store.rules import rules_so_far
 from app.store.tables import site
-from app.store.view import Item, View
-from app.store.writer import Origins, Writer
+from app.store.view import View
+from app.store.writer import Commit, Writer
 from core.changes import Block, Entry, Event, Merge
 
 
@@ -25,17 +25,23 @@ class Store:
         self.database = database
         self.jobs = Jobs(database)
         self.models = Models(database)
-        self.last_written: int | None = None
-        """The position of the latest write made through this object, known from just before its commit."""
+        self.last_written: Commit | None = None
+        """The latest write made through this object, known from just before its commit."""
         with database.read() as connection:
             self.site: str = connection.execute(select(site.c.name)).scalar_one()
 
     @classmethod
     def open(cls, settings: Settings) -> Self:
-        """Connect, and create or upgrade the schema if need be."""
+        """Connect, create or upgrade the schema if need be, and release the posts that are due."""
         database = connect(settings)
         migrate(database)
-        return cls(settings, database)
+        store = cls(settings, database)
+        with store.view() as view:
+            head = view.head
+        if head.release_is_due():
+            with suppress(StoreError):  # a database that takes no writes can still be read
+                store.release()
+        return store
 
     def close(self) -> None:
         self.database.pool.dispose()
@@ -57,31 +63,45 @@ class Store:
             yield from view.changes(since)
 
     def rules(self) -> list[Merge | Block]:
-        with self.database.read() as connection:
-            return rules_so_far(connection)
+        with self.view() as view:
+            return view.rules()
 
     def put_items(self, items: Sequence[ItemIn]) -> int:
         """Create or replace items, and count those that were new or changed."""
         with self._writer() as writer:
-            return writer.put_items(items)[1]
-
-    def import_items(self, items: Sequence[ItemIn], origins: Origins | None = None) -> int:
-        """As `put_items`, but an archive does not put back a tag that the post's author has since taken off."""
-        with self._writer() as writer:
-            return writer.put_items(writer.without_untagged(items), origins or {})[1]
+            return sum(revision.changed for revision in writer.put_items(items))
 
     def put_item(self, item: ItemIn) -> Item:
         with self._writer() as writer:
-            return writer.put_items([item])[0][0]
+            return writer.put_items([item])[0].new
+
+    def import_items(self, arrivals: Sequence[Arrival]) -> list[Revision]:
+        with self._writer() as writer:
+            return writer.import_items(arrivals)
+
+    def withdraw(self, ids: Iterable[str]) -> None:
+        """Hide posts on an import's behalf, so that a later import may show them again."""
+        with self._writer() as writer:
+            writer.withdraw(ids)
+
+    def move_source(self, old: Origin, new: Origin) -> None:
+        """Record that a site or folder has another root or name. Its items keep their paths."""
+        with self._writer() as writer:
+            writer.move_source(old, new)
+
+    def release(self) -> None:
+        """Stop holding the posts whose time has come."""
+        with self._writer() as writer:
+            writer.release()
 
     def patch_item(self, id: str, patch: ItemPatch) -> Item | None:
         with self._writer() as writer:
             return writer.patch_item(id, patch)
 
-    def add_events(self, events: Sequence[EventIn | Event]) -> int:
-        """Store events, and count those that were new."""
+    def add_events(self, events: Sequence[EventIn | Event], settled: Container[str | None] = ()) -> int:
+        """Store events, and count those that were new. No `untag` among them edits one of the `settled` posts."""
         with self._writer() as writer:
-            return writer.add_events(events)
+            return writer.add_events(events, settled)
 
     def delete_item(self, id: str) -> bool:
         """Remove an item and the events on it. False if nothing is stored under the id."""
@@ -114,9 +134,9 @@ class Store:
             with self.database.write() as connection:
                 writer = Writer(self.database, connection)
                 yield writer
-                position = self.last_written = writer.finish()
+                commit = self.last_written = writer.finish()
         except BaseException:
             self.last_written = None
             raise
-        if scrub and position:
+        if scrub and commit:
             self.database.scrub()

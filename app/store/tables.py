@@ -5,7 +5,20 @@ Ids are indexed by `core.changes.key`, since a long id would not fit in a Postgr
 
 from collections.abc import Sequence
 
-from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    text,
+)
 
 LABEL_BYTES = 128
 
@@ -37,6 +50,16 @@ site = Table(
     Column("model", Integer, nullable=False),  # 0 before any training
     Column("staged", Integer),  # the version about to take over
     Column("loading", Integer, nullable=False),  # how many workers are loading it
+    Column("mark", BigInteger, nullable=False),  # that of the latest commit
+    Column("next_held", Double),  # the time of the earliest post that is held
+)
+
+# Each position has a random mark. A database that was restored gives the lost positions out again, with other marks.
+commits = Table(
+    "commits",
+    metadata,
+    Column("position", RowKey, primary_key=True, autoincrement=False),
+    Column("mark", BigInteger, nullable=False),
 )
 
 users = Table(
@@ -62,13 +85,18 @@ items = Table(
     Column("created_at", Double, nullable=False),
     Column("url", Text),
     Column("hidden", Boolean, nullable=False),
+    Column("held", Boolean, nullable=False),  # until its time comes
     Column("language", Text),
     Column("attributes", Text, nullable=False),  # JSON
     Column("source_root", Text),  # these three are an `Origin`
     Column("source_path", Text),
     Column("source_site", Text),
+    Column("written_by", Text),
+    Column("hidden_by", Text),
     Column("body", Text, nullable=False),  # last, so that SQLite can read the rest without it
     Index("ix_items_position", "position", "ordinal"),
+    Index("ix_items_created_at", "created_at", "key"),
+    Index("ix_items_held", "created_at", sqlite_where=text("held = 1"), postgresql_where=text("held")),
 )
 
 events = Table(
@@ -84,6 +112,7 @@ events = Table(
     Column("item_id", Text),
     Column("tags", Text, nullable=False),
     Column("at", Double, nullable=False),
+    Column("misdated", Boolean, nullable=False),  # `at` was far ahead of the clock, and counts as long ago
     Index("ix_events_identity", "user_key", "digest", unique=True),
     sqlite_with_rowid=False,
 )

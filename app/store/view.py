@@ -1,33 +1,39 @@
 """Reading the site as it was at one moment."""
 
 import heapq
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
-import orjson
-from sqlalchemy import Connection, Row, Select, Table, bindparam, exists, func, or_, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, case, exists, func, or_, select
 
 from app.schemas import Origin
 from app.store.head import HEAD_QUERY, Head
+from app.store.items import Arrival, Item, Revision, from_row, imported
 from app.store.keys import among_keys, these
-from app.store.tables import events, items, label, log, unpack, users
+from app.store.rules import meaning_after
+from app.store.tables import commits, events, items, log, unpack
 from core.changes import Block, Change, Deletion, Entry, Erasure, Event, Merge, Post, key
 
 _STREAM_BEYOND = 16  # transactions; fewer are fetched whole, which saves round trips
 
-_SUMMARY = [column for column in items.c if column.name not in ("key", "label", "body")]
+WITHOUT_BODY = [column for column in items.c if column.name != "body"]
 _EVENT = [events.c[name] for name in ("user_id", "kind", "item_id", "tags", "at")]
 _SINCE: Any = bindparam("since")
 
-_ITEM = select(*_SUMMARY, items.c.body).where(items.c.key == bindparam("key"))
-_ITEMS = select(*_SUMMARY, items.c.body).where(among_keys(items.c.key))
-_POSTS = select(*_SUMMARY, items.c.body).where(items.c.position > _SINCE).order_by(items.c.position, items.c.ordinal)
-_EVENTS = (
-    select(events.c.position, *_EVENT).where(events.c.position > _SINCE).order_by(events.c.position, events.c.ordinal)
+_ITEM = select(*WITHOUT_BODY, items.c.body).where(items.c.key == bindparam("key"))
+_ITEMS = select(*WITHOUT_BODY, items.c.body).where(among_keys(items.c.key))
+_POSTS = (
+    select(*WITHOUT_BODY, items.c.body).where(items.c.position > _SINCE).order_by(items.c.position, items.c.ordinal)
 )
+_EVENTS = select(*_EVENT).order_by(events.c.position, events.c.ordinal)
+counted_time = case((events.c.misdated, 0.0), else_=events.c.at)
+_LOGGED_EVENTS = _EVENTS.with_only_columns(events.c.position, *_EVENT[:-1], counted_time).where(
+    events.c.position > _SINCE
+)
+_MARKS = select(commits).where(commits.c.position.between(bindparam("first"), bindparam("last")))
 _LOG = select(log).where(log.c.position > _SINCE).order_by(log.c.position, log.c.kind, log.c.key)
 
 still_deleted = (log.c.kind == "deletion") & ~exists().where(items.c.key == log.c.key)
@@ -35,31 +41,21 @@ is_rule = log.c.kind.in_(["merge", "block"])
 # Whoever starts from nothing has nothing to take back.
 _STANDING_LOG = _LOG.where(or_(is_rule, still_deleted))
 
-Place = tuple[bytes, int]
-"""Where a row stands in a listing: its label and its key."""
-
-
-class Item(NamedTuple):
-    post: Post
-    posted: bool = True
-    """False for a bookmark, which has only an id and the time of its first tag."""
-    origin: Origin | None = None
-
-
-class Profile(NamedTuple):
-    """All that is stored about a user, newest first. An event comes with its item's title, if there is one."""
-
-    posts: list[Item]
-    events: list[tuple[Event, str | None]]
+own_untags = (
+    select(items.c.key, items.c.id, events.c.tags.label("untagged"))
+    .join_from(events, items, (items.c.key == events.c.item_key) & (items.c.author_key == events.c.user_key))
+    .where(events.c.kind == "untag", events.c.at >= items.c.created_at)
+)
+_UNTAGS_AMONG = own_untags.where(among_keys(items.c.key))
 
 
 class View:
     def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+        self.connection = connection
 
     @cached_property
     def head(self) -> Head:
-        return Head(*self._connection.exec_driver_sql(HEAD_QUERY).one())
+        return Head(*self.connection.exec_driver_sql(HEAD_QUERY).one())
 
     def changes(self, since: int = 0) -> Iterator[Entry]:
         """What brings a reader at `since` up to the head, in order. From 0, that is the whole site."""
@@ -68,80 +64,98 @@ class View:
 
             def rows(query: Select[Any]) -> Any:
                 return results.enter_context(
-                    self._connection.execute(query, {"since": since}, execution_options=options)
+                    self.connection.execute(query, {"since": since}, execution_options=options)
                 )
 
             yield from heapq.merge(
                 ((row.position, _logged(row)) for row in rows(_LOG if since else _STANDING_LOG)),
-                ((row.position, _item(row, row.body).post) for row in rows(_POSTS)),
+                ((row.position, _as_logged(from_row(row, row.body))) for row in rows(_POSTS)),
                 (
                     (position, Event(user, kind, item, unpack(tags), at))
-                    for position, user, kind, item, tags, at in rows(_EVENTS)
+                    for position, user, kind, item, tags, at in rows(_LOGGED_EVENTS)
                 ),
                 key=itemgetter(0),
             )
 
+    def marks(self, first: int, last: int) -> dict[int, int]:
+        """The marks of a range of positions. Two logs that share a mark are the same up to it."""
+        return {row.position: row.mark for row in self.connection.execute(_MARKS, {"first": first, "last": last})}
+
     def item(self, id: str) -> Item | None:
-        row = self._connection.execute(_ITEM, {"key": key(id)}).first()
-        return _item(row, row.body) if row else None
+        row = self.connection.execute(_ITEM, {"key": key(id)}).first()
+        return from_row(row, row.body) if row else None
 
     def items_among(self, ids: Iterable[str]) -> dict[str, Item]:
-        rows = self._connection.execute(_ITEMS, these(map(key, ids)))
-        return {row.id: _item(row, row.body) for row in rows}
+        return {item.post.id: item for item in self.items_under(map(key, ids))}
 
-    def posts(self) -> Iterator[Item]:
+    def items_under(self, keys: Iterable[int]) -> list[Item]:
+        return [from_row(row, row.body) for row in self.connection.execute(_ITEMS, these(keys))]
+
+    def revisions(self, arrivals: Sequence[Arrival], now: float) -> list[Revision]:
+        """What importing would make of the items. It does not put back a tag that the author has since taken off."""
+        by_id = {arrival.item.id: arrival for arrival in arrivals}
+        before = self.items_among(by_id)
+        for untag in self.connection.execute(_UNTAGS_AMONG, these(map(key, before))).all():
+            item, gone = by_id[untag.id].item, self.without(unpack(untag.untagged), before[untag.id].post.tags)
+            item = item.model_copy(update={"tags": self.without(item.tags, gone)})
+            by_id[untag.id] = by_id[untag.id]._replace(item=item)
+        return [Revision(before.get(id), imported(before.get(id), arrival, now)) for id, arrival in by_id.items()]
+
+    def without(self, tags: Sequence[str], others: Sequence[str]) -> list[str]:
+        """The tags that mean none of the others."""
+        gone = set(map(self.meaning, others))
+        return [tag for tag in tags if self.meaning(tag) not in gone]
+
+    @cached_property
+    def meaning(self) -> Callable[[str], str]:
+        """Gives the folded tag that a spelling stands for, after merges."""
+        return meaning_after(self.rules())
+
+    def rules(self) -> list[Merge | Block]:
+        """Oldest first."""
+        return list(map(_rule, self.connection.execute(select(log).where(is_rule).order_by(log.c.position))))
+
+    def deletions(self) -> Iterator[int]:
+        """The keys of the ids that stay deleted, in order."""
+        return (row.key for row in self.stream(select(log.c.key).where(still_deleted).order_by(log.c.key)))
+
+    def posts(self, source: Origin | None = None) -> Iterator[Item]:
         """In the order of the log."""
-        with self._connection.execute(_POSTS, {"since": 0}, execution_options={"yield_per": 500}) as rows:
-            yield from (_item(row, row.body) for row in rows)
+        return (from_row(row, row.body) for row in self.stream(_POSTS.where(is_from(source)) if source else _POSTS))
 
-    def items(self, prefix: str, n: int, after: Place | None) -> tuple[list[Item], Place | None]:
-        """A page of items without their bodies, and where the next page starts."""
-        rows, last = self._page(items, _SUMMARY, prefix, n, after)
-        return [_item(row) for row in rows], last
+    def earliest_posts(self) -> Iterator[tuple[int, Post]]:
+        """Those that stand as they were written before sources and marks were recorded, each after its position."""
+        query = _POSTS.where(items.c.position <= select(func.min(commits.c.position)).scalar_subquery())
+        rows = self.stream(query.where(items.c.written_by.is_(None) | items.c.source_root.is_not(None)))
+        return ((row.position, from_row(row, row.body).post) for row in rows)
 
-    def users(self, prefix: str, n: int, after: Place | None) -> tuple[list[str], Place | None]:
-        rows, last = self._page(users, [users.c.id], prefix, n, after)
-        return [row.id for row in rows], last
+    def sources(self) -> list[Origin]:
+        """The roots that posts were imported from."""
+        query = select(items.c.source_root, items.c.source_site).where(items.c.source_root.is_not(None)).distinct()
+        return [Origin(root, "", site) for root, site in self.connection.execute(query)]
 
-    def profile(self, user: str, n: int | None = None) -> Profile | None:
-        """With `n`, only so many posts and so many events."""
-        run, user_key = self._connection.execute, key(user)
-        if not run(select(users.c.key).where(users.c.key == user_key)).first():
-            return None
-        posts = select(*_SUMMARY, items.c.body).where(items.c.author_key == user_key)
-        history = select(*_EVENT, items.c.title).outerjoin(items, items.c.key == events.c.item_key)
-        history = history.where(events.c.user_key == user_key)
-        return Profile(
-            [_item(row, row.body) for row in run(posts.order_by(items.c.created_at.desc(), items.c.key).limit(n))],
-            [
-                (Event(user, row.kind, row.item_id, unpack(row.tags), row.at), row.title)
-                for row in run(
-                    history.order_by(events.c.at.desc(), events.c.position.desc(), events.c.ordinal.desc()).limit(n)
-                )
-            ],
-        )
+    def shown_files(self) -> Iterator[tuple[str, Origin]]:
+        """The ids and origins of the posts that came from a file of their own, and are not hidden."""
+        query = select(items.c.id, items.c.source_root, items.c.source_path, items.c.source_site)
+        rows = self.stream(query.where(items.c.source_root.is_not(None), ~items.c.hidden).order_by(items.c.label))
+        return ((id, Origin(*origin)) for id, *origin in rows)
 
-    def _page(
-        self, table: Table, columns: Sequence[Any], prefix: str, n: int, after: Place | None
-    ) -> tuple[Sequence[Row[*tuple[Any, ...]]], Place | None]:
-        query = select(*columns, table.c.label, table.c.key).order_by(table.c.label, table.c.key).limit(n + 1)
-        if prefix:
-            start = label(prefix)
-            query = query.where(table.c.label.between(start, start + b"\xff"))
-            query = query.where(func.substr(table.c.id, 1, len(prefix)) == prefix)
-        if after:
-            query = query.where(tuple_(table.c.label, table.c.key) > after)
-        rows = self._connection.execute(query).all()
-        return rows[:n], (rows[n - 1].label, rows[n - 1].key) if len(rows) > n else None
+    def events(self) -> Iterator[Event]:
+        """In the order of the log, and with their times as they were given."""
+        return (Event(user, kind, item, unpack(tags), at) for user, kind, item, tags, at in self.stream(_EVENTS))
+
+    def stream(self, query: Select[Any]) -> Generator[Any, None, None]:
+        with self.connection.execute(query, {"since": 0}, execution_options={"yield_per": 500}) as rows:
+            yield from rows
 
 
-def _item(row: Row[*tuple[Any, ...]], body: str = "") -> Item:
-    tags, attributes = unpack(row.tags), orjson.loads(row.attributes)
-    post = Post(
-        row.id, row.title, body, row.author, tags, row.created_at, row.url, row.hidden, row.language, attributes
-    )
-    origin = Origin(row.source_root, row.source_path, row.source_site) if row.source_root else None
-    return Item(post, row.position is not None, origin)
+def is_from(source: Origin) -> ColumnElement[bool]:
+    return (items.c.source_root == source.root) & (items.c.source_site == source.site)
+
+
+def _as_logged(item: Item) -> Post:
+    """To an engine, a post that is held is hidden. Its release is a later entry."""
+    return item.post._replace(hidden=True) if item.held else item.post
 
 
 def _logged(row: Row[*tuple[Any, ...]]) -> Change:
@@ -150,6 +164,8 @@ def _logged(row: Row[*tuple[Any, ...]]) -> Change:
             return Deletion(row.key)
         case "erasure":
             return Erasure(row.key)
-        case "merge":
-            return Merge(**row.rule)
-    return Block(**row.rule)
+    return _rule(row)
+
+
+def _rule(row: Row[*tuple[Any, ...]]) -> Merge | Block:
+    return Merge(**row.rule) if row.kind == "merge" else Block(**row.rule)

@@ -1,121 +1,130 @@
 """One transaction's changes to the site. They all take the next position in the log."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, cached_property
-from time import time
-from typing import Any
+from collections.abc import Container, Iterable, Sequence
+from functools import cache
+from secrets import randbits
+from time import time, time_ns
+from typing import Any, NamedTuple
 
-import orjson
-from sqlalchemy import Connection, Row, Select, Table, bindparam, delete, exists, select, update
+from sqlalchemy import Connection, Select, Table, bindparam, delete, exists, func, select, update
 
 from app.schemas import EventIn, ItemIn, ItemPatch, Origin
 from app.store.database import Database, Rows
+from app.store.items import CLOCK_ALLOWANCE, Arrival, Item, Revision, patched, provenance, replaced, to_row
 from app.store.keys import among_keys, these
-from app.store.rules import meaning_after, rules_so_far
-from app.store.tables import events, items, label, log, pack, site, unpack, users
-from app.store.view import Item, View, is_rule
+from app.store.tables import commits, events, items, label, log, pack, site, unpack, users
+from app.store.view import View, is_from, is_rule, own_untags
 from core.changes import Block, Event, Merge, Post, key
 from core.text.tags import fold
 
-Origins = Mapping[str, Origin | None]
-
 POST_ACTIVITY = 10  # a post tells a model about as much as this many events
 
-_POSITION = select(site.c.position)
-_ADVANCE = update(site).values(position=site.c.position + 1, activity=site.c.activity + bindparam("weight"))
+HORIZON = 30 * 86400
+"""An event further ahead of the clock than this is misdated. It counts as long ago, lest it stay the newest."""
+
+_ADVANCE = update(site).values(
+    position=site.c.position + 1,
+    activity=site.c.activity + bindparam("weight"),
+    mark=bindparam("new_mark"),
+    next_held=select(func.min(items.c.created_at)).where(items.c.held).scalar_subquery(),
+)
 _KNOWN_ITEMS = select(items.c.key).where(among_keys(items.c.key))
 _KNOWN_USERS = select(users.c.key).where(among_keys(users.c.key))
 _EVER_DELETED = select(log.c.key).where(log.c.kind == "deletion", among_keys(log.c.key))
+_UPDATE_ITEM = update(items).where(items.c.key == bindparam("which"))
 _DROP_ITEMS = delete(items).where(among_keys(items.c.key))
-_OWN_UNTAGS = (
-    select(items.c.key, items.c.tags, events.c.tags.label("untagged"))
-    .join_from(events, items, (items.c.key == events.c.item_key) & (items.c.author_key == events.c.user_key))
-    .where(events.c.kind == "untag", events.c.at >= items.c.created_at)
-)
+
+
+class Commit(NamedTuple):
+    """The marks of the head before a transaction, and after it."""
+
+    parent: int
+    mark: int
 
 
 class Writer:
     def __init__(self, database: Database, connection: Connection) -> None:
         self._database = database
         self._connection = connection
+        self._view = View(connection)
+        self._now = round(time(), 6)
         self._activity = 0
 
-    @cached_property
+    @property
     def position(self) -> int:
-        return self._connection.execute(_POSITION).scalar_one() + 1
+        return self._view.head.position + 1
 
-    def finish(self) -> int | None:
-        """Move the head and return the new position, if anything changed."""
+    def finish(self) -> Commit | None:
+        """Move the head, if anything changed."""
         if not self._activity:
             return None
-        position = self.position
-        self._connection.execute(_ADVANCE, {"weight": self._activity})
-        return position
+        commit = Commit(self._view.head.mark, randbits(63))
+        self._connection.execute(_ADVANCE, {"weight": self._activity, "new_mark": commit.mark})
+        self._insert(commits, [(self.position, commit.mark)])
+        return commit
 
-    def put_items(self, batch: Sequence[ItemIn], origins: Origins | None = None) -> tuple[list[Item], int]:
-        """The items as they now stand, and how many of them are new or changed. An import gives their `origins`."""
-        now = round(time(), 6)
-        before = View(self._connection).items_among(item.id for item in batch)
+    def put_items(self, batch: Sequence[ItemIn]) -> list[Revision]:
+        """As if they were posted one after another."""
+        before = self._view.items_among(item.id for item in batch)
         after: dict[str, Item] = {}
         for item in batch:
-            old, _, origin = after.get(item.id) or before.get(item.id) or Item(Post(item.id, at=now))
-            at = old.at if item.created_at is None else item.created_at
-            hidden = old.hidden if item.hidden is None else item.hidden
-            given = {"language", "attributes"} if origins is not None else item.model_fields_set
-            language = item.language if "language" in given else old.language
-            attributes = item.attributes if "attributes" in given else old.attributes
-            post = Post(
-                item.id, item.title, item.body, item.author, item.tags, at, item.url, hidden, language, attributes
-            )
-            after[item.id] = Item(post, True, origin if origins is None else origins.get(item.id))
-
-        changed = [item for id, item in after.items() if item != before.get(id)]
-        if replaced := [key(item.post.id) for item in changed if item.post.id in before]:
-            self._connection.execute(_DROP_ITEMS, these(replaced))
-        self._insert(items, [_item_row(item, self.position, ordinal) for ordinal, item in enumerate(changed)])
-        self._mention({key(post.author): post.author for post, *_ in changed if post.author is not None})
-        self._activity += POST_ACTIVITY * len(changed)
-        return list(after.values()), len(changed)
-
-    def without_untagged(self, batch: Sequence[ItemIn]) -> list[ItemIn]:
-        """The items, less the tags that their authors have taken off the stored posts and not put back."""
-        by_key = {key(item.id): item for item in batch}
-        for untag in self._among(_OWN_UNTAGS.where(among_keys(items.c.key)), by_key):
-            item, gone = by_key[untag.key], self._without(unpack(untag.untagged), unpack(untag.tags))
-            by_key[untag.key] = item.model_copy(update={"tags": self._without(item.tags, gone)})
-        return list(by_key.values())
+            after[item.id] = replaced(after.get(item.id) or before.get(item.id), item, self._now)
+        self._mention(item.author for item in batch)
+        return self._revise([Revision(before.get(id), item) for id, item in after.items()])
 
     def patch_item(self, id: str, patch: ItemPatch) -> Item | None:
-        item = View(self._connection).item(id)
-        if item is None:
+        if (old := self._view.item(id)) is None:
             return None
-        kept = {name: getattr(item.post, name) for name in ("id", "title", "body", "author", "tags", "url")}
-        given = {name: getattr(patch, name) for name in patch.model_fields_set}
-        return self.put_items([ItemIn.model_construct(**kept | given)])[0][0]
+        new = patched(old, {name: getattr(patch, name) for name in patch.model_fields_set}, self._now)
+        self._mention([patch.author])
+        self._revise([Revision(old, new)])
+        return new
 
-    def add_events(self, batch: Sequence[EventIn | Event]) -> int:
-        """Returns how many were new."""
-        position, key_of, action_key = self.position, cache(key), cache(_action_key)
+    def import_items(self, batch: Sequence[Arrival]) -> list[Revision]:
+        self._mention(arrival.item.author for arrival in batch)
+        return self._revise(self._view.revisions(batch, self._now))
+
+    def withdraw(self, ids: Iterable[str]) -> None:
+        """Hide posts that their source no longer shows."""
+        shown = (item for item in self._view.items_among(ids).values() if item.posted and not item.post.hidden)
+        self._revise(
+            [Revision(old, old._replace(post=old.post._replace(hidden=True), hidden_by="import")) for old in shown]
+        )
+
+    def move_source(self, old: Origin, new: Origin) -> None:
+        self._connection.execute(update(items).where(is_from(old)).values(source_root=new.root, source_site=new.site))
+
+    def release(self) -> None:
+        """Enter in the log the posts whose time has come."""
+        due = select(items.c.key).where(items.c.held, items.c.created_at <= self._now + CLOCK_ALLOWANCE)
+        if keys := self._connection.scalars(due.order_by(items.c.created_at, items.c.key)).all():
+            places = [{"which": which, "ordinal": ordinal} for ordinal, which in enumerate(keys)]
+            self._connection.execute(_UPDATE_ITEM.values(held=False, position=self.position), places)
+            self._activity += POST_ACTIVITY * len(keys)
+
+    def add_events(self, batch: Sequence[EventIn | Event], settled: Container[str | None] = ()) -> int:
+        """Returns how many were new. The `settled` posts have their final tags, which no `untag` here changes."""
+        position, key_of, action_key, latest = self.position, cache(key), cache(_action_key), self._now + HORIZON
         # Events with no time are a microsecond apart, so that none is taken for a repeat of another.
-        start = time() - len(batch) * 1e-6
-        rows, tagged = [], {}
+        start = time_ns() // 1000
+        rows, taggings = [], []
         for ordinal, event in enumerate(batch):
             user, kind, item, tags, at = event.user, event.kind, event.item, pack(event.tags), event.at
             if at is None:
-                at = round(start + ordinal * 1e-6, 6)
-            item_key = None if item is None else key_of(item)
+                at = (start + ordinal) / 1e6
+            item_key, misdated = None if item is None else key_of(item), at > latest
             digest = action_key(kind, tags) ^ (item_key or 0) ^ round(at * 1e6)
-            rows.append((position, ordinal, key_of(user), digest, item_key, user, kind, item, tags, at))
-            if kind == "tag" and item_key not in tagged:
-                tagged[item_key] = (item, at)
+            rows.append((position, ordinal, key_of(user), digest, item_key, user, kind, item, tags, at, misdated))
+            if kind == "tag":
+                taggings.append((item, 0.0 if misdated else at))
 
         new = self._insert(events, rows)
         if new:
             self._activity += new
-            self._mention({key_of(user): user for user in {event.user for event in batch}})
-            self._bookmark(tagged)
+            self._mention(event.user for event in batch)
+            self._bookmark(taggings)
             if any(event.kind == "untag" for event in batch):
-                self._untag_own_posts()
+                self._untag_own_posts(settled)
         return new
 
     def delete_item(self, id: str) -> bool:
@@ -153,35 +162,41 @@ class Writer:
         self._activity += POST_ACTIVITY
         return True
 
-    def _mention(self, ids: dict[int, str]) -> None:
+    def _revise(self, revisions: list[Revision]) -> list[Revision]:
+        """What an engine must hear of takes the new position. The rest is corrected where it stands."""
+        changed = [revision for revision in revisions if revision.changed]
+        if stale := [key(old.post.id) for old, _ in changed if old]:
+            self._connection.execute(_DROP_ITEMS, these(stale))
+        self._insert(items, [to_row(new, self.position, ordinal) for ordinal, (_, new) in enumerate(changed)])
+        self._activity += POST_ACTIVITY * len(changed)
+        if corrected := [each.new for each in revisions if each.new != each.old and not each.changed]:
+            self._connection.execute(
+                _UPDATE_ITEM, [{"which": key(new.post.id), **provenance(new)} for new in corrected]
+            )
+        return revisions
+
+    def _mention(self, mentions: Iterable[str | None]) -> None:
+        ids = {key(id): id for id in set(mentions) if id is not None}
         self._insert(users, [(new, ids[new], label(ids[new])) for new in self._missing(_KNOWN_USERS, ids)])
 
-    def _bookmark(self, tagged: dict[Any, Any]) -> None:
+    def _bookmark(self, taggings: Iterable[Any]) -> None:
         """Tagging publishes an id that was never posted, unless it was deleted."""
-        posts = (Post(id, at=at) for id, at in map(tagged.__getitem__, self._unheard_of(tagged)))
-        self._insert(items, [_item_row(Item(post)) for post in posts])
+        posts = {key(id): Post(id, at=at) for id, at in reversed(list(taggings))}
+        self._insert(items, [to_row(Item(posts[new], posted=False)) for new in self._unheard_of(posts)])
 
     def _unheard_of(self, keys: Iterable[int]) -> list[int]:
         return sorted(self._missing(_EVER_DELETED, self._missing(_KNOWN_ITEMS, keys)))
 
-    def _untag_own_posts(self) -> None:
+    def _untag_own_posts(self, settled: Container[str | None]) -> None:
         """A post's tags are its author's taggings, so the author's `untag` edits the post."""
         run = self._connection.execute
-        untags = run(_OWN_UNTAGS.where(events.c.position == self.position).order_by(events.c.ordinal)).all()
-        for ordinal, untag in enumerate(untags):
+        untags = run(own_untags.where(events.c.position == self.position).order_by(events.c.ordinal)).all()
+        for ordinal, untag in enumerate(untag for untag in untags if untag.id not in settled):
             before = unpack(run(select(items.c.tags).where(items.c.key == untag.key)).scalar_one())
-            after = self._without(before, unpack(untag.untagged))
+            after = self._view.without(before, unpack(untag.untagged))
             if after != before:
                 edit = {"tags": pack(after), "position": self.position, "ordinal": ordinal}
                 run(update(items).where(items.c.key == untag.key).values(edit))
-
-    def _without(self, tags: Sequence[str], others: Sequence[str]) -> list[str]:
-        gone = set(map(self._meaning, others))
-        return [tag for tag in tags if self._meaning(tag) not in gone]
-
-    @cached_property
-    def _meaning(self) -> Callable[[str], str]:
-        return meaning_after(rules_so_far(self._connection))
 
     def _delete_items(self, keys: Sequence[int]) -> None:
         if keys:
@@ -200,9 +215,6 @@ class Writer:
     def _insert(self, table: Table, rows: Rows) -> int:
         return self._database.insert_new(self._connection, table, rows)
 
-    def _among(self, query: Select[Any], keys: Iterable[int]) -> Sequence[Row[Any]]:
-        return self._connection.execute(query, these(keys)).all()
-
     def _missing(self, query: Select[Any], keys: Iterable[int]) -> set[int]:
         """Those of the keys that the query does not find."""
         missing = set(keys)
@@ -212,10 +224,3 @@ class Writer:
 def _action_key(kind: str, tags: str) -> int:
     """The same for the same tags in any order and spelling. No id has a NUL, so it is never an item's key."""
     return key(f"{kind}\0{pack(sorted(map(fold, unpack(tags))))}")
-
-
-def _item_row(item: Item, position: int | None = None, ordinal: int | None = None) -> tuple[Any, ...]:
-    id, title, body, author, tags, at, url, hidden, language, attributes = item.post
-    author_key = None if author is None else key(author)
-    row = key(id), id, label(id), position, ordinal, author_key, author, title, pack(tags), at, url, hidden
-    return *row, language, orjson.dumps(attributes).decode(), *(item.origin or [None] * 3), body

@@ -34,19 +34,11 @@ def fresh_engine(store: Store) -> Engine:
 def current_engine(store: Store) -> Engine:
     """The engine that the service answers with."""
     with store.view() as view:
-        version = view.head.model
-    return load(store, version).engine
-
-
-def load(store: Store, version: int) -> Loaded:
-    """A version, caught up. If it cannot be had, an untrained engine stands in."""
-    loaded = restore(store, version)
-    with store.view() as view:
-        catch_up(loaded.engine, view)
-    return loaded
+        return catch_up(restore(store, view.head.model).engine, view)
 
 
 def restore(store: Store, version: int) -> Loaded:
+    """A version as it was trained. If it cannot be had, an empty engine stands in."""
     model = store.models.get(version)
     if model is None:
         return Loaded(Engine(), None)

@@ -1,5 +1,6 @@
 """Random writes, deletions, retrains, rollbacks and restarts, beside a plain model of what is promised."""
 
+import os
 from contextlib import ExitStack
 from itertools import count
 
@@ -152,13 +153,15 @@ def test_the_promises_hold_whatever_happens(make_settings, tmp_path_factory):
         folder = tmp_path_factory.mktemp("site")
         return Service(make_settings(data_dir=folder, access_log=False, keep_models=2, job_lease=600))
 
-    briefly = settings(
-        max_examples=6,
+    runs = int(os.environ.get("TAGLOOM_TEST_RUNS", 0))  # set by `make test-promises`
+    chosen = settings(
+        max_examples=runs or 6,
         stateful_step_count=25,
         deadline=None,
         database=None,
-        derandomize=True,
+        derandomize=not runs,
+        print_blob=True,
         phases=[Phase.generate],  # shrinking would take many minutes
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(service, settings=briefly)
+    run_state_machine_as_test(service, settings=chosen)

@@ -6,10 +6,12 @@ from typing import Annotated
 from fastapi import Query
 
 from app.api import cursors, replies
-from app.api.requests import ItemBatch, Listing
+from app.api.requests import ItemBatch, ItemListing
 from app.api.routing import Json, PathId, ThisWorker, api_router
 from app.schemas import ItemIn, ItemPatch, format_time
-from app.store.view import Item
+from app.store import listings
+from app.store.items import Item
+from app.store.view import View
 from core.engine import Engine
 from core.queries import TagQuery, UnknownError
 
@@ -35,17 +37,19 @@ async def put_items(worker: ThisWorker, body: ItemBatch) -> Json:
 
 
 @router.get("/items", response_model=replies.ItemPage)
-async def list_items(worker: ThisWorker, query: Annotated[Listing, Query()]) -> Json:
-    """Items without their bodies, hidden ones included, in the order of their ids."""
-    after = cursors.to_place(query.cursor)
-    items, last = await worker.read(lambda view: view.items(query.prefix, query.n, after))
+async def list_items(worker: ThisWorker, query: Annotated[ItemListing, Query()]) -> Json:
+    """Items without their bodies, hidden ones included unless a filter says otherwise."""
+    after = cursors.to_place(query.cursor, query.order)
+    tagged = set[int]()
+    wanted = listings.ItemFilter(query.prefix, query.tag, tagged, query.author, query.hidden, query.held, query.q)
+    items, last = await worker.read(listings.list_items, wanted, query.order, query.n, after)
     return {"items": [_summary(item, worker.live.engine) for item in items], "next": cursors.from_place(last)}
 
 
 @router.get("/items/{id:rest}", response_model=replies.Item)
 async def get_item(worker: ThisWorker, id: PathId) -> Json:
     """An item. One that was tagged but never posted has the tags that users gave it."""
-    item = await worker.read(lambda view: view.item(id))
+    item = await worker.read(View.item, id)
     if item is None:
         raise _unknown(id)
     return show(item, worker.live.engine)
@@ -83,6 +87,7 @@ def _summary(item: Item, engine: Engine) -> Json:
         "created_at": format_time(post.at),
         "url": post.url,
         "hidden": post.hidden,
+        "held": item.held,
         "language": post.language,
         "attributes": post.attributes,
         "source": item.origin and item.origin._asdict(),

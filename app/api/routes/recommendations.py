@@ -34,10 +34,8 @@ async def recommend(worker: ThisWorker, user: PathId, query: Annotated[Feed, Que
 
 
 def _cache_key(site: str, live: LiveEngine, question: ItemQuery) -> str:
-    engine = live.engine
-    # A transaction that is only partly applied must not lend its position to the list.
-    stamp = [min(int(position), engine.position) for position in engine.stamp(question.user)]
-    return f"tagloom:{site}:{blake2b(repr((live.version, stamp, *question)).encode(), digest_size=16).hexdigest()}"
+    digest = blake2b(repr((live.stamp(question.user), *question)).encode(), digest_size=16)
+    return f"tagloom:{site}:{digest.hexdigest()}"
 
 
 @router.get("/similar/items/{id:rest}", response_model=replies.SimilarItems)

@@ -1,5 +1,6 @@
 """Users, and what they do."""
 
+from collections.abc import AsyncIterator
 from typing import Annotated
 
 from fastapi import Query
@@ -7,9 +8,10 @@ from fastapi import Query
 from app.api import cursors, replies
 from app.api.requests import EventBatch, History, Listing
 from app.api.routes.items import show
-from app.api.routing import Json, PathId, ThisWorker, api_router
+from app.api.routing import Json, PathId, ThisWorker, api_router, stream_json
 from app.schemas import format_time
-from app.store.view import Item, View
+from app.store import listings
+from app.store.profiles import PastEvent, find_profile, read_events, read_posts
 from core.queries import UnknownError
 
 router = api_router("Users and events")
@@ -25,31 +27,26 @@ async def add_events(worker: ThisWorker, body: EventBatch) -> Json:
 async def list_users(worker: ThisWorker, query: Annotated[Listing, Query()]) -> Json:
     """Users, in the order of their ids."""
     after = cursors.to_place(query.cursor)
-    users, last = await worker.read(lambda view: view.users(query.prefix, query.n, after))
+    users, last = await worker.read(listings.list_users, query.prefix, query.n, after)
     return {"users": [{"id": user} for user in users], "next": cursors.from_place(last)}
 
 
 @router.get("/users/{id:rest}", response_model=replies.User)
-async def get_user(worker: ThisWorker, id: PathId, query: Annotated[History, Query()]) -> Json:
+async def get_user(worker: ThisWorker, id: PathId, query: Annotated[History, Query()]) -> AsyncIterator[bytes]:
     """All that is stored about a user: their posts and their events, the latest first."""
+    profile = await worker.read(find_profile, id, query.n or None)
+    if profile is None:
+        raise _unknown(id)
 
-    def read(view: View) -> tuple[list[Item], list[Json]]:
-        profile = view.profile(id, query.n or None)
-        if profile is None:
-            raise _unknown(id)
-        return profile.posts, [
-            {
-                "kind": event.kind,
-                "item": event.item,
-                "title": title or None,
-                "tags": event.tags,
-                "at": format_time(event.at),
-            }
-            for event, title in profile.events
-        ]
+    async def posts() -> AsyncIterator[list[Json]]:
+        for page in profile.posts:
+            yield [show(post, worker.live.engine) for post in await worker.read(read_posts, id, page)]
 
-    posts, events = await worker.read(read)
-    return {"id": id, "posts": [show(post, worker.live.engine) for post in posts], "events": events}
+    async def events() -> AsyncIterator[list[Json]]:
+        for page in profile.events:
+            yield list(map(_show_event, await worker.read(read_events, id, page)))
+
+    return stream_json({"id": id}, posts=posts(), events=events())
 
 
 @router.delete("/users/{id:rest}", status_code=204)
@@ -57,6 +54,11 @@ async def erase_user(worker: ThisWorker, id: PathId) -> None:
     """Erase a user with their events and their posts: from the tables at once, and from the models within a day."""
     if not await worker.write(worker.store.erase_user, id):
         raise _unknown(id)
+
+
+def _show_event(past: PastEvent) -> Json:
+    (_, kind, item, tags, at), title, hidden = past
+    return {"kind": kind, "item": item, "title": title, "hidden": hidden, "tags": tags, "at": format_time(at)}
 
 
 def _unknown(id: str) -> UnknownError:

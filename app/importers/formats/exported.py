@@ -6,13 +6,22 @@ from pydantic import Field, StrictBool
 
 from app.export import MARK
 from app.importers.records import Events, Item, Place, Problem, Record, cause_of
-from app.schemas import EventIn, Id, Input, ItemIn, Origin, Tag, Time
+from app.schemas import EventIn, Id, Input, ItemIn, Origin, Tag, Time, Url
+from app.store.items import Arrival, Channel
 from core.changes import Block, Deletion, Event, Merge
+
+
+class _Source(Input):
+    root: Annotated[Url, Field(min_length=1)]
+    path: Url
+    site: Url = ""
 
 
 class _Item(ItemIn):
     id: Id
-    source: Origin | None = None
+    source: _Source | None = None
+    written_by: Channel | None = None
+    hidden_by: Channel | None = None
 
 
 class _Event(EventIn):
@@ -38,7 +47,8 @@ def read(fields: dict[str, Any], place: Place) -> Record:
         match fields.pop(MARK):
             case "item":
                 item = _Item(**fields)
-                return Item(item, place, item.source)
+                origin = Origin(**dict(item.source)) if item.source else None
+                return Item(item, place, restored=Arrival(item, origin, item.written_by, item.hidden_by))
             case "event":
                 event = _Event(**fields)
                 return Events([Event(event.user, event.kind, event.item, event.tags, event.at)])

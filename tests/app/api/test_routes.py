@@ -33,6 +33,7 @@ def test_the_life_of_an_item(open_api, database_url):
     sent = {"title": "Sourdough", "body": "flour oven", "tags": ["NOTES"], "url": "https://example.com/7"}
     reply = api.post("/v1/items", id=7, author=1, created_at="2024-01-01T08:00:00+08:00", **sent)
     item = sent | {"id": "7", "author": "1", "tags": ["notes"], "created_at": "2024-01-01T00:00:00Z", "hidden": False}
+    item |= {"held": False, "language": None, "attributes": {}, "source": None}
     assert reply["item"] == item == api.get("/v1/items/7")
     suggested = [tag["tag"] for tag in reply["suggested_tags"]]
     assert (suggested[0], "notes" in suggested) == ("baking", False)
@@ -67,6 +68,7 @@ def test_a_users_history_and_erasure(site):
     site.add_events({"user": "baking-writer", "kind": "view", "item": "cycling-0", "at": 2})
     user = site.get("/v1/users/baking-writer")
     assert [post["id"] for post in user["posts"]] == [f"baking-{number}" for number in reversed(range(10))]
+    assert [event.pop("hidden") for event in user["events"]] == [False, False]
     assert user["events"] == [
         {"kind": "view", "item": "cycling-0", "title": "Notes on bicycle", "tags": [], "at": "1970-01-01T00:00:02Z"},
         {"kind": "search", "item": None, "title": None, "tags": ["rye"], "at": "1970-01-01T00:00:01Z"},

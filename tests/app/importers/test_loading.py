@@ -93,7 +93,7 @@ def lived_in(store):
 def test_an_export_is_read_back_whole(lived_in, make_settings, write):
     first = exported(lived_in)
     kinds = [json.loads(line)["tagloom"] for line in first.split(b"\n")[:-1]]
-    assert kinds == ["block", "merge", "block", "deletion", "deletion", *["event"] * 4, "item", "item"]
+    assert kinds == ["block", "merge", "block", "deletion", "deletion", "item", "item", *["event"] * 4]
     with Store.open(make_settings()) as copy:
         assert import_into(copy, write("site.jsonl", first))[1] == []
         assert exported(copy) == first

@@ -9,6 +9,7 @@ from sqlalchemy import select
 
 from app.schemas import EventIn, ItemIn, ItemPatch
 from app.store import Store
+from app.store.listings import ItemFilter, list_items, list_users
 from app.store.tables import metadata
 from core.changes import Block, Deletion, Erasure, Event, Merge, Post, key
 
@@ -187,14 +188,14 @@ def test_listings_page_through_ids_of_any_length_and_script(store):
     ids = ["a%", "a_", "ab", "B", "é", "中文" * 1024, 'q"{,}\\', "NULL", *(stem + end for end in "xyz")]
     store.put_items([ItemIn(id=id, author=id) for id in ids])
     with store.view() as view:
-        listed, after = view.users("", 2, None)
+        listed, after = list_users(view, "", 2, None)
         while after:
-            page, after = view.users("", 2, after)
+            page, after = list_users(view, "", 2, after)
             listed += page
         assert sorted(listed) == sorted(ids)
-        assert view.users("a", 9, None) == (["a%", "a_", "ab"], None)
-        assert view.users("a%", 9, None)[0] == ["a%"]
-        assert [found.post.id for found in view.items(stem + "y", 9, None)[0]] == [stem + "y"]
+        assert list_users(view, "a", 9, None) == (["a%", "a_", "ab"], None)
+        assert list_users(view, "a%", 9, None)[0] == ["a%"]
+        assert [found.post.id for found in list_items(view, ItemFilter(stem + "y"), "id", 9, None)[0]] == [stem + "y"]
 
 
 def test_a_large_batch_that_overlaps_the_last_adds_only_what_is_new(store):
