@@ -1,8 +1,9 @@
-"""Remembering the tokens of what lies between two spaces, so that most of a text never becomes Python strings."""
+"""A cache of the tokens of each run, the text between two spaces, so that most of a text never becomes strings."""
 
 from collections.abc import Callable, Sequence
 from itertools import chain
 from threading import Lock
+from zlib import crc32
 
 import numpy as np
 
@@ -10,19 +11,20 @@ from core.arrays.index import Index
 from core.arrays.ragged import Ragged
 from core.jit import Array, kernel
 
-_MOST_TOKENS = 500_000  # past this, all is forgotten
+_MOST_TOKENS = 1_000_000  # past this, the cache is emptied
+_LONGEST_RUN = 600  # bytes. It bounds every cost that grows faster than a run does, such as ordering its accents.
 
 
 class Runs:
-    """A run is known by a 64-bit hash of its bytes."""
+    """The key of a run is a 64-bit hash of its bytes and its language."""
 
-    def __init__(self, tokenise: Callable[[str], Sequence[int]]) -> None:
+    def __init__(self, tokenise: Callable[[str, str], Sequence[int]]) -> None:
         self._tokenise, self._lock = tokenise, Lock()
         self._index, self._tokens = Index(), Ragged(np.int64)
 
-    def read(self, text: bytes) -> tuple[Array, Array, Array]:
-        """Where each run starts and ends, its number of tokens, and all the tokens."""
-        bounds, hashes = _split(np.frombuffer(text, np.uint8))
+    def read(self, text: bytes, language: str) -> tuple[Array, Array, Array]:
+        """Each run's start and end (runs, 2), its number of tokens (runs,), and all the tokens."""
+        bounds, hashes = split(np.frombuffer(text, np.uint8), crc32(language.encode()))
         with self._lock:
             if self._tokens.used + self._index.size > _MOST_TOKENS:
                 self._index, self._tokens = Index(), Ragged(np.int64)
@@ -31,23 +33,28 @@ class Runs:
             if self._index.size > known:
                 unknown = numbers >= known
                 new = dict(zip(numbers[unknown].tolist(), bounds[unknown].tolist(), strict=True))
-                tokens = [self._tokenise(text[start:end].decode()) for start, end in new.values()]
+                tokens = [self._tokenise(text[start:end].decode(), language) for start, end in new.values()]
                 sizes = np.array([len(some) for some in tokens])
                 self._tokens.put(np.array(list(new)), sizes, np.fromiter(chain.from_iterable(tokens), np.int64))
             return bounds, *self._tokens.gather(numbers)
 
 
 @kernel
-def _split(text: Array) -> tuple[Array, Array]:
-    """At ASCII white space and controls. The hash is FNV-1a, with its high half folded into the low."""
+def split(text: Array, seed: int) -> tuple[Array, Array]:
+    """Cut UTF-8 at ASCII white space and controls, after `，`, `、` and `。`, and wherever a run grows too long.
+
+    Returns the runs' bounds and hashes. The hash is FNV-1a, with its high half folded into the low.
+    """
     bounds, hashes = np.empty((len(text) // 2 + 1, 2), np.int64), np.empty(len(text) // 2 + 1, np.int64)
     n = end = 0
     while end < len(text):
-        start, code = end, 0x4BF29CE484222325
-        while end < len(text) and text[end] > 32:
-            code = (code ^ text[end]) * 0x100000001B3
+        start, code, last = end, 0x4BF29CE484222325 ^ seed << 8, 0
+        while end < len(text) and text[end] > 32 and (end - start < _LONGEST_RUN or text[end] >> 6 == 2):
+            code, last = (code ^ text[end]) * 0x100000001B3, (last << 8 | text[end]) & 0xFFFFFF
             end += 1
+            if last >= 0xE38081 and (last <= 0xE38082 or last == 0xEFBC8C):
+                break
         bounds[n, 0], bounds[n, 1], hashes[n] = start, end, code ^ code >> 32
         n += end > start
-        end += 1
+        end += end == start
     return bounds[:n], hashes[:n]

@@ -1,124 +1,148 @@
-"""Prose to tokens, in any script and with no language setting.
-
-A token is one integer: the hash of a word's stem, the stem's length, and a few flags. The hash is polynomial, so a
-phrase's key follows from its tokens and ignores where they were cut: `start-up`, `Startups` and `start up` have
-one key, as do two segmentations of a Chinese name.
-"""
+"""Prose to tokens, in any script."""
 
 from functools import lru_cache, reduce
+from itertools import chain
 from typing import NamedTuple
 from unicodedata import normalize
 
-import numpy as np
 import regex
-import Stemmer
 
-from core.jit import kernel
+from core.text import segmentation
+from core.text.languages import ENGLISH, as_stem, language_of_word, lower, stem
 from core.text.runs import Runs
-from core.text.stopwords import STOPWORDS
+from core.text.stopwords import is_stopword
+from core.text.tokens import (
+    CAPITAL,
+    FRAGMENT,
+    HAN,
+    HASH_SHIFT,
+    JOINED,
+    LENGTH,
+    NUMBER,
+    PAUSE,
+    STOP,
+    extend,
+    join,
+    token,
+)
 
-LENGTH = 63  # the bits that hold the stem's length, which is cut to fit
-PAUSE = 1 << 6  # punctuation: no phrase crosses it
-STOP = 1 << 7  # a stop word
-CAPITAL = 1 << 8  # written with a capital
-NUMBER = 1 << 9
-FRAGMENT = 1 << 10  # two letters of a script that has no spaces, and no dictionary here
-HAN = 1 << 11
-HASH_SHIFT = 12
+__all__ = ["CAPITAL", "FRAGMENT", "HAN", "HASH_SHIFT", "LENGTH", "NUMBER", "PAUSE", "STOP", "Text", "extend"]
 
-_BASE = 0x5DEECE66D1F35
-_HASHES = (1 << 51) - 1
-_POWERS = np.array([pow(_BASE, length, _HASHES + 1) for length in range(LENGTH + 1)])
-
+_KANA = r"\p{Hiragana}\p{Katakana}ー"
 _UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}ー{_UNSPACED}]]"
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}\u200c]--[\p{{Han}}{_KANA}가-힣{_UNSPACED}]]"
+_ELIDED = (
+    r"(?i:[cdjlmnst]|(?:jus|lors|puis|quoi)?qu|un|(?:da|de|ne|su|a|que)ll|quest|com|dov)'(?=(?i:[aeiouyhàâèéêîôœ]))"
+)
 _PIECE = regex.compile(
-    rf"""(?P<han>\p{{Han}}+) | (?P<unspaced>[{_UNSPACED}]+)
+    rf"""(?P<han>[\p{{Han}}{_KANA}]+) | (?P<hangul>[가-힣]{{1,30}}) | (?P<unspaced>[{_UNSPACED}]+)
+    | (?P<elided>{_ELIDED})
     | (?P<word> \.(?i:net)(?!{_LETTER}) | \d+(?:\.\d+)+
-              | {_LETTER}+ (?: '\p{{Latin}}{{1,2}}(?!{_LETTER}) | \+\+(?![{_LETTER}--\d]) | \#(?!{_LETTER}) )?
-              | [\p{{Katakana}}ー]+ | \p{{Hiragana}}+ )
+              | {_LETTER}+ (?: '{_LETTER}+ | \+\+(?![{_LETTER}--\d]) | \#(?!{_LETTER}) )? )
     | (?P<glue>\s|(?<=\w)[-._/&](?=\w))
     | (?P<pause>[^\w*`]) """,
     regex.VERBOSE | regex.V1,
 )
-_GRAPHEME = regex.compile(r"\X")
-_PARTICLE = regex.compile(r"\p{Hiragana}{1,3}")
-_ENGLISH, _RUSSIAN = Stemmer.Stemmer("english", 0), Stemmer.Stemmer("russian", 0)
+# Soft hyphens, zero-width spaces, direction marks. Persian spells words with the zero-width non-joiner.
+_INVISIBLE = regex.compile(r"(?!(?<=\p{Arabic})\u200c\p{Arabic})\p{Default_Ignorable_Code_Point}|ـ")
+_HAS_KANA = regex.compile(f"[{_KANA}]").search
+_IS_HAN = regex.compile(r"\p{Han}").match
 
 
 class Text:
-    """A title and a body, as one sequence of tokens."""
+    """A title and a body in one language, as one sequence of tokens.
 
-    def __init__(self, title: str, body: str = "") -> None:
+    `tokens` has one for each word or punctuation mark, and the title's come first. `units` is the same but for Chinese,
+    Japanese and Korean, where it has one for each character, so that a name can be found inside a word.
+    """
+
+    def __init__(self, title: str, body: str = "", language: str = ENGLISH) -> None:
         head = f"{title} | ".encode()
-        self._text = head + body.replace("，", "， ").replace("。", "。 ").encode()  # short runs are quick to quote
-        self._bounds, sizes, self.tokens = _RUNS.read(self._text)
-        self._ends = sizes.cumsum()  # of each run's tokens
+        self.language, self._text = language, head + body.encode()
+        self._bounds, sizes, self.units = _RUNS.read(self._text, language)
+        self.tokens, self._ends = join(self.units, sizes)
         self.title_size: int = self._ends.item(self._bounds[:, 0].searchsorted(len(head)) - 1)
 
     @property
     def key(self) -> int:
         """The key of the whole text as one phrase; 0 if it has no words."""
-        return reduce(extend, self.tokens.tolist(), 0)
+        return reduce(extend, self.units.tolist(), 0)
 
     def quote(self, start: int, stop: int) -> str:
         """Those tokens as they were written."""
         first, last = self._ends.searchsorted((start + 1, stop)).tolist()
         runs = (self._text[begin:end].decode() for begin, end in self._bounds[first : last + 1].tolist())
         skipped = self._ends.item(first - 1) if first else 0
-        pieces = [piece for run in runs for piece in _pieces(run)][start - skipped : stop - skipped]
-        return pieces[0].word + "".join(piece.glue + piece.word for piece in pieces[1:])
+        words = [word for run in runs for word in _words(run, self.language)][start - skipped : stop - skipped]
+        return words[0].written + "".join(word.glue + word.written for word in words[1:])
 
 
-@kernel
-def extend(key: int, token: int) -> int:
-    """The key of a phrase with one more token. The empty phrase has the key 0, and a pause adds nothing."""
-    return (key * _POWERS[token & LENGTH] + (token >> HASH_SHIFT)) & _HASHES
+def plain_key(name: str, language: str) -> int:
+    """The key that a one-word name has if it is taken as a stem; 0 for other names. English needs none."""
+    if not name.isalpha() or (language := language_of_word(name, language)) == ENGLISH:
+        return 0
+    return token(as_stem(lower(name, language), language), 0) >> HASH_SHIFT
 
 
-class _Piece(NamedTuple):
-    token: int
-    glue: str  # what joins it to the piece before
-    word: str  # as written
+class _Word(NamedTuple):
+    units: tuple[int, ...]
+    glue: str  # what joins it to the word before
+    written: str
 
 
-@lru_cache(16)  # the phrases of one long run are quoted one after another
-def _pieces(run: str) -> list[_Piece]:
-    pieces, glue = [], " "
-    # In slices, since putting a long row of combining marks in order takes quadratic time.
-    plain = "".join([normalize("NFKC", run[start : start + 500]) for start in range(0, len(run), 500)])
-    for match in _PIECE.finditer(plain.replace("’", "'")):
-        piece, kind = match[0], match.lastgroup
-        if kind == "glue":
-            glue = piece
+@lru_cache(16)  # the phrases of one run are quoted one after another
+def _words(run: str, language: str) -> list[_Word]:
+    if not run.isascii():  # NFKC can turn one character into 18, so its result is cut
+        run = normalize("NFKC", _INVISIBLE.sub("", run))[: 2 * len(run) + 8].replace("’", "'").replace("ʼ", "'")
+    words, glue = [], " "
+    for match in _PIECE.finditer(run):
+        if match.lastgroup == "glue":
+            glue = match[0]
             continue
-        if kind == "han":
-            import rjieba  # its dictionary takes a moment to load, which a site without Chinese is spared
-
-            words, flags = rjieba.cut(piece), HAN
-        elif kind == "unspaced":
-            letters = _GRAPHEME.findall(piece)
-            words, flags = [a + b for a, b in zip(letters, letters[1:] or [""], strict=False)], FRAGMENT
-        else:
-            words, flags = [piece], 0
-        for word in words:
-            pieces.append(_Piece(PAUSE if kind == "pause" else _token(word) | flags, glue, word))
+        for written, units in _cut(match[0], match.lastgroup, language):
+            words.append(_Word(units, glue, written))
             glue = ""
-    return pieces
+    return words
+
+
+def _cut(piece: str, kind: str | None, language: str) -> list[tuple[str, tuple[int, ...]]]:
+    """The words of one match of `_PIECE`, each with its units."""
+    match kind:
+        case "word" if language == "tr" and "'" in piece:  # an apostrophe parts a name from its suffixes
+            name, mark, suffix = piece.partition("'")
+            return [(name, _stemmed(name[:LENGTH], language)), (mark + suffix, (token(suffix, STOP),))]
+        case "word":
+            return [(piece, _stemmed(piece[:LENGTH], language))]
+        case "elided":
+            return [(piece, (token(piece[:-1].lower(), STOP),))]
+        case "unspaced":
+            return [(pair, (token(pair, flags),)) for pair, flags in segmentation.letter_pairs(piece)]
+        case "hangul":
+            segments = segmentation.korean(piece)
+        case "han":
+            segments = (segmentation.japanese if language == "ja" or _HAS_KANA(piece) else segmentation.chinese)(piece)
+        case _:
+            return [(piece, (PAUSE,))]
+    return [(word, _characters(word[:LENGTH], flags)) for word, flags in segments]
 
 
 @lru_cache(50_000)
-def _token(word: str) -> int:
-    lower = word.casefold().removesuffix("'s")
-    acronym = len(word) > 1 and word.isupper() and len(word) < 4  # IT and US are not "it" and "us"
-    flags = STOP if (lower in STOPWORDS and not acronym) or _PARTICLE.fullmatch(word) else 0
+def _stemmed(word: str, language: str) -> tuple[int]:
+    language = language_of_word(word, language)
+    plain = lower(word, language).removesuffix("'s")
+    acronym = 1 < len(word) < 4 and word.isupper()  # IT and US are not "it" and "us"
+    flags = STOP if is_stopword(plain, language) and not acronym else 0
     flags |= CAPITAL if word != word.lower() else 0
     flags |= NUMBER if word.replace(".", "").isdigit() else 0
-    stem = (_ENGLISH if lower.isascii() else _RUSSIAN).stemWord(lower[:LENGTH])
-    code = 0
-    for letter in stem:
-        code = (code * _BASE + ord(letter)) & _HASHES
-    return code << HASH_SHIFT | flags | len(stem)
+    return (token(stem(plain, language), flags),)
 
 
-_RUNS = Runs(lambda run: [piece.token for piece in _pieces(run)])
+@lru_cache(50_000)
+def _characters(word: str, flags: int) -> tuple[int, ...]:
+    if len(word) > 3:
+        word = word.removesuffix("ー")  # サーバー and サーバ are one word
+    flags |= HAN if _IS_HAN(word) else 0
+    return tuple(token(letter, flags | JOINED * (i > 0)) for i, letter in enumerate(word))
+
+
+_RUNS = Runs(lambda run, language: list(chain.from_iterable(word.units for word in _words(run, language))))

@@ -1,11 +1,13 @@
 import random
+import tracemalloc
 
 import pytest
 
 from core.text import runs
 from core.text.markup import LONGEST, prose
 from core.text.tags import fold
-from core.text.words import PAUSE, STOP, Text
+from core.text.tokens import PAUSE, STOP
+from core.text.words import Text
 
 
 def words(text):
@@ -34,11 +36,62 @@ def words(text):
         ("![cat](data:image/png;base64," + "A" * 500_000 + ") purrs", ["cat", "purrs"]),
         ("<div>" * 10_000 + "deep", ["deep"]),
         ("&#" + "9" * 5000 + "; sequel", ["sequel"]),
+        ("Daten&shy;schutz, Haus\u00adtier, Regen<wbr>schirm", ["Datenschutz", "Haustier", "Regenschirm"]),
+        ("\ufeffzero\u200bwidth \u200emarks\u2060", ["zerowidth", "marks"]),
     ],
-    ids=range(18),
+    ids=lambda value: ascii(value)[:20],
 )
 def test_words(text, expected):
     assert words(text) == expected
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '[et_pb_section fb_built="1"][et_pb_text _builder_version="4.9"]rye dough[/et_pb_text][/et_pb_section]',
+        '[vc_row][vc_separator]rye [gallery ids="1,2"] [contact-form-7 id=3 /] dough [vc_raw_html]JTND[/vc_raw_html]',
+        '[caption id="attachment_1" width="300"]<img src="a.jpg"> rye[/caption] [embed]youtu.be/x[/embed] dough',
+        '[quote="ann"][B]rye[/b][/quote][list][*][url=/a]dough[/url][/list][img]/photo.jpg[/img]',
+        '<!-- wp:paragraph {"align":"wide"} --><p>rye dough</p><!-- /wp:paragraph -->',
+        '{{< figure src="a.jpg" >}} rye {{% note %}}dough{{% /note %}} {{< comment >}}aside{{< /comment >}}',
+        "{% include a.html %} rye {%- comment -%}aside {{ x }}{%- endcomment -%} {{ page.title }} dough {# aside #}",
+        "## rye {#anchor}\n\ndough\n{: .notice}\n{/* aside */}",
+        '[rye](/a "tooltip") [dough][a]\n\n[a]: /posts/elsewhere',
+        "---\r\nlayout: post\r\n---\r\nrye dough",
+        'rye <div hidden><b>aside</b></div><span style="display: none">aside</span><noscript>aside</noscript> dough',
+        "<ruby>rye<rp>(</rp><rt>reading</rt><rp>)</rp></ruby> dough",
+        "rye $\\alpha + \\beta$ $$x_i^2$$ \\(\\frac{p}{q}\\) \\[\n\\sum_k\n\\] dough",
+    ],
+)
+def test_what_a_reader_never_sees_is_dropped(markup):
+    assert words(markup) == ["rye", "dough"]
+
+
+@pytest.mark.parametrize(
+    "text", ["[Solved] it was so [sic]", "from $5 to $10 in C:\\Users", "rows[first] and {braces}", "a hidden <b hat"]
+)
+def test_what_only_looks_like_markup_stays(text):
+    assert prose(text) == text
+
+
+@pytest.mark.parametrize("gap", ["\n\n", "\r\n\r\n", "\r\r", "\n  \n"])
+def test_a_blank_line_ends_a_phrase(gap):
+    assert prose(f"rye{gap}dough") == "rye | dough"
+
+
+@pytest.mark.parametrize("text", ["\ufdfa" * LONGEST, "\ufdfa " * (LONGEST // 2), "\u3316" * LONGEST], ids=range(3))
+def test_normalising_cannot_multiply_a_text(text):
+    assert len(Text("", text).units) <= 2.1 * LONGEST
+
+
+def test_long_words_are_not_kept():
+    Text("", "warm up")
+    tracemalloc.start()
+    for number in range(100):
+        Text("", str(number) + "\U00010428" * 5000)
+    kept, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert kept < 500_000  # the words come to 2 MB
 
 
 @pytest.mark.parametrize(
@@ -60,10 +113,10 @@ def test_a_thai_word_is_found_in_a_sentence():
 
 def test_remembered_runs_are_those_of_a_plain_split(monkeypatch):
     monkeypatch.setattr(runs, "_MOST_TOKENS", 300)
-    memory, rng = runs.Runs(lambda run: list(map(ord, run))), random.Random(0)
+    memory, rng = runs.Runs(lambda run, _: list(map(ord, run))), random.Random(0)
     for length in range(100):
         text = "".join(rng.choices("abé字 \n\t", k=length))
-        bounds, sizes, tokens = memory.read(text.encode())
+        bounds, sizes, tokens = memory.read(text.encode(), "en")
         assert [text.encode()[start:end].decode() for start, end in bounds] == text.split()
         assert sizes.tolist() == list(map(len, text.split()))
         assert "".join(map(chr, tokens)) == "".join(text.split())
