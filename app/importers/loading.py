@@ -13,10 +13,11 @@ from pathlib import Path
 from time import time
 from typing import Literal
 
-from app.importers import syncing
+from app.importers import sites, syncing
 from app.importers.options import Options
 from app.importers.reading import read
 from app.importers.records import Events, Folder, Item, Note, Place, Problem, Record, Unpublished
+from app.importers.sites.plain import Plain
 from app.importers.sources import Source
 from app.importers.staging import Staging, staging
 from app.schemas import MAX_BATCH_EVENTS, MAX_BATCH_ITEMS
@@ -124,7 +125,8 @@ class _Reader:
                 staged.rules.append(record)
                 summary.rules.read += 1
             case Unpublished(id):
-                staged.add_unpublished(id, None)
+                is_table = isinstance(source.site, Plain) and source.suffix not in sites.SUFFIXES
+                staged.add_unpublished(id, None if is_table else source.origin)
             case Folder(origin) if staged.count_in(origin):
                 staged.folders.append(origin)
             case Folder() if source.folder not in self._with_records:
@@ -132,7 +134,7 @@ class _Reader:
             case Note(text, times):
                 summary.notes[text] += times
             case Problem(cause, place):
-                staged.unreadable.add(str(source.path.resolve()))
+                staged.unreadable.add(source.origin.file)
                 summary.problems += 1
                 self._complain(f"{locate(source, place)}: {cause}")
 

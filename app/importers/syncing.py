@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from app.importers.staging import Staging, likeness
 from app.schemas import Origin
-from app.store.items import Item
 from app.store.view import View
 
 
@@ -30,7 +29,7 @@ def plan(view: View, staged: Staging) -> Plan:
     withdrawn = {
         **dict.fromkeys(_gone_without_source(view, staged), "its file is gone"),
         **dict.fromkeys(_gone(view, staged, moves), "its file is gone, or is no longer this post"),
-        **dict.fromkeys(_unpublished(view, staged), "its source does not show it"),
+        **dict.fromkeys(_unpublished(view, staged, moves), "its source does not show it"),
     }
     return Plan(moves, withdrawn)
 
@@ -60,7 +59,7 @@ def _gone(view: View, staged: Staging, moves: dict[Origin, Origin]) -> Iterator[
     if not staged.has_files:
         return
     for id, stored in view.shown_files():
-        origin = moves.get(stored.top, stored.top)._replace(path=stored.path)
+        origin = _moved(stored, moves)
         if staged.has(id) or origin.file in staged.unreadable:
             continue
         folders = [folder for folder in staged.folders if folder.site == origin.site and folder.holds(origin)]
@@ -70,35 +69,37 @@ def _gone(view: View, staged: Staging, moves: dict[Origin, Origin]) -> Iterator[
             yield id
 
 
-def _unpublished(view: View, staged: Staging) -> Iterator[str]:
+def _unpublished(view: View, staged: Staging, moves: dict[Origin, Origin]) -> Iterator[str]:
     for records in staged.unpublished():
         stored = view.items_among(id for id, _ in records)
         for id, origin in records:
-            if (item := stored.get(id)) and item.posted and not item.post.hidden and _may_be_from(item, origin):
-                yield id
+            if (item := stored.get(id)) and item.posted and not item.post.hidden:
+                same_file = (item.origin and _moved(item.origin, moves).file) == (origin and origin.file)
+                if item.written_by is None or (item.written_by == "import" and same_file):
+                    yield id
 
 
-def _may_be_from(item: Item, origin: Origin | None) -> bool:
-    if item.written_by != "import":
-        return item.written_by is None
-    return (item.origin and item.origin.file) == (origin and origin.file)
+def _moved(origin: Origin, moves: dict[Origin, Origin]) -> Origin:
+    return moves.get(origin.top, origin)._replace(path=origin.path)
 
 
 def _gone_without_source(view: View, staged: Staging) -> Iterator[str]:
     """Of the posts from before sources were recorded, those that are plainly a folder's though it no longer has them.
 
-    One is the old copy of a renamed post, or was stored between two of the folder's posts in one transaction.
+    One was stored between two of the folder's posts in one transaction, or is the old copy of a renamed post. Files
+    were given no URL in those days.
     """
     if not staged.folders:
         return
     for _, transaction in groupby(view.earliest_posts(), itemgetter(0)):
         root, between = None, list[str]()
-        for _, post in transaction:
+        for _, item in transaction:
+            post = item.post
             if origin := staged.origin_of(post.id):
                 if origin.root == root:
                     yield from between
                 root, between = origin.root if any(each.holds(origin) for each in staged.folders) else None, []
-            elif not (post.hidden or staged.has(post.id) or staged.unreadable):
-                if staged.files_like(likeness(post.title, post.body, post.at)):
+            elif not (item.origin or post.hidden or staged.has(post.id) or staged.unreadable):
+                if post.url is None and staged.files_like(likeness(post.title, post.body, post.at)):
                     yield post.id
                 between.append(post.id)

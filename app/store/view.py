@@ -123,11 +123,11 @@ class View:
         """In the order of the log."""
         return (from_row(row, row.body) for row in self.stream(_POSTS.where(is_from(source)) if source else _POSTS))
 
-    def earliest_posts(self) -> Iterator[tuple[int, Post]]:
+    def earliest_posts(self) -> Iterator[tuple[int, Item]]:
         """Those that stand as they were written before sources and marks were recorded, each after its position."""
         query = _POSTS.where(items.c.position <= select(func.min(commits.c.position)).scalar_subquery())
         rows = self.stream(query.where(items.c.written_by.is_(None) | items.c.source_root.is_not(None)))
-        return ((row.position, from_row(row, row.body).post) for row in rows)
+        return ((row.position, from_row(row, row.body)) for row in rows)
 
     def sources(self) -> list[Origin]:
         """The roots that posts were imported from."""

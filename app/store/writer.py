@@ -1,9 +1,9 @@
 """One transaction's changes to the site. They all take the next position in the log."""
 
+import time
 from collections.abc import Container, Iterable, Sequence
 from functools import cache
 from secrets import randbits
-from time import time, time_ns
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Select, Table, bindparam, delete, exists, func, select, update
@@ -47,7 +47,7 @@ class Writer:
         self._database = database
         self._connection = connection
         self._view = View(connection)
-        self._now = round(time(), 6)
+        self._now = round(time.time(), 6)
         self._activity = 0
 
     @property
@@ -106,7 +106,7 @@ class Writer:
         """Returns how many were new. The `settled` posts have their final tags, which no `untag` here changes."""
         position, key_of, action_key, latest = self.position, cache(key), cache(_action_key), self._now + HORIZON
         # Events with no time are a microsecond apart, so that none is taken for a repeat of another.
-        start = time_ns() // 1000
+        start = time.time_ns() // 1000
         rows, taggings = [], []
         for ordinal, event in enumerate(batch):
             user, kind, item, tags, at = event.user, event.kind, event.item, pack(event.tags), event.at
@@ -158,7 +158,7 @@ class Writer:
         run, kind, fields = self._connection.execute, type(rule).__name__.lower(), rule._asdict()
         if run(select(log.c.rule).where(is_rule).order_by(log.c.position.desc()).limit(1)).scalar() == fields:
             return False
-        run(log.insert().values(kind=kind, key=self.position, position=self.position, rule=fields, at=time()))
+        run(log.insert().values(kind=kind, key=self.position, position=self.position, rule=fields, at=self._now))
         self._activity += POST_ACTIVITY
         return True
 

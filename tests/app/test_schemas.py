@@ -28,6 +28,12 @@ def test_an_absurd_time_is_refused(time):
         parse_time(time)
 
 
+@pytest.mark.parametrize("time", ["2024", "2024.05", "240517", " 20240517", "17052024", "45429.5", "202405170930"])
+def test_digits_that_could_be_a_date_are_refused(time):
+    with pytest.raises(ValueError, match="could be a date"):
+        parse_time(time)
+
+
 @given(st.floats(-62135596800, 253402300799))
 def test_a_time_survives_being_written_and_read(seconds):
     stored = parse_time(seconds)
@@ -37,6 +43,28 @@ def test_a_time_survives_being_written_and_read(seconds):
 def test_tags_are_tidied_and_kept_once():
     item = ItemIn(tags=["Machine \n Learning", "machine learning", " ", "C", "C++", "Ｃ#", "c#", "no"])
     assert item.tags == ["Machine Learning", "C", "C++", "Ｃ#", "no"]
+
+
+@pytest.mark.parametrize("tag", ["de", "pt-BR", "zh-Hant-TW", "es-419", "en-US-x-twain-ab", "x-pirate"])
+def test_a_language_gets_its_usual_case(tag):
+    assert ItemIn(language=tag.upper()).language == ItemIn(language=tag.lower()).language == tag
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        *({"language": tag} for tag in ("", "German", "en_US", "en-", "en\n", "x", 7)),
+        *({"attributes": {"name": value}} for value in (7, None, [7], {}, "\0", ["a"] * 65, "a" * 8193)),
+        *({"attributes": {name: "value"}} for name in ("", "a:b", "\0", "a" * 65)),
+        {"attributes": {f"name{number}": "" for number in range(33)}},
+        {"attributes": ["name"]},
+    ],
+    ids=lambda fields: ascii(fields)[:40],
+)
+def test_a_bad_language_or_attribute_is_refused_by_name(fields):
+    with pytest.raises(ValidationError) as refusal:
+        ItemIn(**fields)
+    assert [error["loc"][0] for error in refusal.value.errors()] == list(fields)
 
 
 def test_an_id_may_be_an_integer_or_left_out():

@@ -68,11 +68,11 @@ def test_a_users_history_and_erasure(site):
     site.add_events({"user": "baking-writer", "kind": "view", "item": "cycling-0", "at": 2})
     user = site.get("/v1/users/baking-writer")
     assert [post["id"] for post in user["posts"]] == [f"baking-{number}" for number in reversed(range(10))]
-    assert [event.pop("hidden") for event in user["events"]] == [False, False]
-    assert user["events"] == [
+    events = [
         {"kind": "view", "item": "cycling-0", "title": "Notes on bicycle", "tags": [], "at": "1970-01-01T00:00:02Z"},
         {"kind": "search", "item": None, "title": None, "tags": ["rye"], "at": "1970-01-01T00:00:01Z"},
     ]
+    assert user["events"] == [event | {"hidden": False} for event in events]
     assert site.get("/v1/users/baking-writer", n=1)["events"] == user["events"][:1]
 
     site.call("DELETE", "/v1/users/baking-writer")

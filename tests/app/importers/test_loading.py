@@ -11,6 +11,8 @@ from app.importers.records import Problem
 from app.importers.sources import Source
 from app.schemas import EventIn, ItemIn
 from app.store import Store
+from app.store.listings import ItemFilter, list_items
+from app.store.writer import Writer
 from tests.app.importers.helpers import FILES, MAY_17, import_into
 
 
@@ -18,6 +20,11 @@ def exported(store):
     output = io.BytesIO()
     export(store, output)
     return output.getvalue()
+
+
+def public(store):
+    with store.view() as view:
+        return {item.post.id for item in list_items(view, ItemFilter(), "id", 200, None)[0] if item.public}
 
 
 def position(store):
@@ -101,6 +108,34 @@ def test_an_export_is_read_back_whole(lived_in, make_settings, write):
             assert view.item(" 1.0 ").post.tags == ["salt", "a|b"]
             assert view.item("bookmark")
             assert view.item("gone") is None
+
+
+def test_no_part_of_an_export_shows_what_the_whole_hides(store, make_settings, write, tmp_path):
+    store.add_events([EventIn(user="bo", kind="tag", item=id, tags=["layoffs"]) for id in ("plan", "soon", "gone")])
+    store.put_items([ItemIn(id="plan", hidden=True), ItemIn(id="soon", created_at=2e11)])
+    store.delete_item("gone")
+    store.add_events([EventIn(user="bo", kind="tag", item="gone", tags=["late"])])
+    lines = exported(store).splitlines(keepends=True)
+    for size in range(1, len(lines) + 1):
+        with Store.open(make_settings(data_dir=tmp_path / str(size))) as copy:
+            import_into(copy, write("site.jsonl", b"".join(lines[:size])))
+            assert public(copy) == set()
+
+
+def test_no_transaction_of_an_import_shows_what_the_whole_hides(store, write, monkeypatch):
+    seen, finish = [], Writer.finish
+    monkeypatch.setattr(Writer, "finish", lambda writer: seen.append(public(store)) or finish(writer))
+    events = write("events.csv", "user,item,tag\nbo,plan,layoffs\nbo,link,bread\n")
+    import_into(store, events, write("posts.csv", "id,title,hidden\nplan,Plan,true\n"))
+    assert (seen, public(store)) == ([set(), set()], {"link"})
+
+
+def test_an_export_with_its_events_first_keeps_a_tag_that_was_put_back(store, write):
+    untag = {"tagloom": "event", "user": "ada", "kind": "untag", "item": "a", "tags": ["salt"], "at": 9}
+    post = {"tagloom": "item", "id": "a", "author": "ada", "tags": ["salt"], "hidden": False, "created_at": 1}
+    import_into(store, write("site.jsonl", f"{json.dumps(untag)}\n{json.dumps(post)}\n"))
+    with store.view() as view:
+        assert view.item("a").post.tags == ["salt"]
 
 
 def test_an_export_changes_nothing_in_the_site_that_it_came_from(lived_in, write):

@@ -1,5 +1,6 @@
 """What is written is what the log tells, on both databases."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from secrets import token_hex
@@ -73,7 +74,57 @@ def test_events_with_no_time_are_all_kept_in_order(store):
     assert first < second < third
 
 
-def test_a_replacement_keeps_only_hidden_and_the_time(store):
+def test_identical_events_with_no_time_are_never_taken_for_repeats(store):
+    sizes = [1, 2_000, *[100] * 30]
+    assert [store.add_events([event("bo", "view", "a")] * size) for size in sizes] == sizes
+    times = [change.at for change in changes(store)]
+    assert times == sorted(set(times))
+
+
+def test_an_event_far_ahead_is_logged_as_long_ago_and_stored_as_given(store):
+    times = [round(time.time()) + days * 86400 for days in (29, 31)]
+    store.add_events([event("bo", "view", "a", at=at) for at in times])
+    assert [change.at for change in changes(store)] == [times[0], 0]
+    with store.view() as view:
+        assert [each.at for each in view.events()] == times
+
+
+def test_a_post_is_held_until_a_release_enters_the_log(store, monkeypatch):
+    now = round(time.time())
+    ahead = {"soon": 290, "later": 1_000, "draft": 1_000, "last": 9_000}
+    store.put_items([ItemIn(id=id, created_at=now + by, hidden=id == "draft") for id, by in ahead.items()])
+    store.release()
+    assert [post.hidden for post in changes(store)] == [False, True, True, True]
+    assert (item(store, "later").held, item(store, "later").post.hidden, position(store)) == (True, False, 1)
+
+    monkeypatch.setattr(time, "time", lambda: now + 710)
+    assert changes(store, since=1) == []
+    Store.open(store.settings).close()  # as any command does
+    assert {post.id: post.hidden for post in changes(store, since=1)} == {"later": False, "draft": True}
+    with store.view() as view:
+        assert (view.head.position, view.head.next_held) == (2, now + 9_000)
+
+
+def test_language_and_attributes_are_kept_unless_they_are_given(store):
+    def after(write, *arguments):
+        post = write(*arguments).post
+        assert changes(store) == [post]
+        return post.language, post.attributes
+
+    both = "de", {"section": "盐", "category": ["a", "b"]}
+    assert after(store.put_item, ItemIn(id="a", language=both[0], attributes=both[1])) == both
+    assert after(store.put_item, ItemIn(id="a", title="New")) == both
+    assert after(store.patch_item, "a", ItemPatch(attributes={})) == ("de", {})
+    assert after(store.put_item, ItemIn(id="a", language=None)) == (None, {})
+
+
+def test_every_author_in_a_batch_becomes_a_user(store):
+    store.put_items([ItemIn(id="a", author="ada"), ItemIn(id="a", author="bo")])
+    assert store.erase_user("ada")
+    assert item(store, "a").post.author == "bo"
+
+
+def test_a_replacement_keeps_hidden_and_the_time(store):
     store.put_item(ItemIn(id="a", title="Old", url="u", hidden=True, created_at=5))
     assert store.put_item(ItemIn(id="a", body="New")).post == Post("a", body="New", tags=[], at=5, hidden=True)
     assert store.patch_item("a", ItemPatch(title="T")).post == Post("a", "T", "New", tags=[], at=5, hidden=True)
