@@ -42,8 +42,8 @@ def database_url():
 
 
 def as_before_sources(store):
-    """Leaves the rows as the migration from the first schema does."""
-    unknown = dict.fromkeys(["source_root", "source_path", "source_site", "written_by", "hidden_by"])
+    """Leaves the rows as the first release wrote them, once they are migrated."""
+    unknown = dict.fromkeys(["url", "source_root", "source_path", "source_site", "written_by", "hidden_by"])
     head = position(store)
     with store.database.write() as connection:
         connection.execute(items.update().values(unknown))
