@@ -5,7 +5,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 KERNELS := .venv/kernels.stamp
 
-.PHONY: run test test-programs test-promises lint pins
+.PHONY: run test test-programs test-promises test-lowest lint pins
 
 # Serve the sample site. For another port: make run ARGS="--port 8080"
 run: .venv/run.stamp $(KERNELS)
@@ -22,6 +22,14 @@ test-programs: .venv/dev.stamp $(KERNELS)
 # The state machine of the five promises, unseeded. For more runs: make test-promises RUNS=500
 test-promises: .venv/dev.stamp $(KERNELS)
 	TAGLOOM_TEST_RUNS=$(or $(RUNS),50) $(BIN)/python -m pytest tests/production/test_state_machine.py
+
+# The tests again, on the oldest versions that pyproject.toml allows.
+test-lowest: .venv/dev.stamp
+	$(PIP) uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --editable '.[dask]'
+	$(BIN)/uv pip install --quiet --python .venv/lowest --editable '.[dev]'
+	NUMBA_CACHE_DIR=$(CURDIR)/.venv/lowest .venv/lowest/bin/python -m pytest -n 2 $(ARGS)
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .

@@ -79,7 +79,10 @@ def kernel_folder() -> Path:
             folder.touch()
             _delete_idle(place)
         return folder
-    raise PermissionError(f"Compiled kernels cannot be written to {read_only[-1].parent}")
+    # This happens while `core` is imported, where no command could catch it.
+    raise SystemExit(
+        f"Tagloom cannot write its compiled kernels to {_data_folder()}. Set TAGLOOM_DATA_DIR or NUMBA_CACHE_DIR."
+    )
 
 
 def _places() -> Iterator[Path]:
@@ -87,10 +90,16 @@ def _places() -> Iterator[Path]:
         yield Path(chosen, "tagloom-kernels").absolute()
     if (home := Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))).is_absolute():
         yield home / "tagloom-kernels"
+    yield _data_folder() / "kernels"
 
+
+def _data_folder() -> Path:
     from app.settings import Settings
 
-    yield Settings().folder("kernels")
+    settings = Settings()
+    with suppress(OSError):
+        settings.folder()
+    return settings.data_dir.absolute()
 
 
 def _copy_missing(source: Path, target: Path) -> None:
