@@ -48,7 +48,7 @@ class Engine(State):
         self.tagger = Tagger()
         self.recommender = Recommender()
         self.position = 0
-        self.trained_ties = 0  # ties numbered from here on came after its training
+        self.trained_interactions = 0  # interactions numbered from here on came after its training
 
     def apply(self, entries: Iterable[Entry]) -> None:
         """Visibility and counts follow at once; the topic model follows with `update`."""
@@ -137,8 +137,8 @@ class Engine(State):
     def tags_of(self, item: str) -> list[str]:
         """Everyone's tags on a visible item, the most given first."""
         site = self.models.site
-        marks = site.counts.item_tags[site.items.ids.number(item)]
-        tags = marks["id"][np.argsort(-marks["value"], kind="stable")].astype(np.int64)
+        postings = site.counts.item_tags[site.items.ids.number(item)]
+        tags = postings["id"][np.argsort(-postings["value"], kind="stable")].astype(np.int64)
         return site.tags.spell(tags[site.tags.offered[tags]])
 
     def _visible(self, item: str) -> int:

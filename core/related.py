@@ -10,10 +10,10 @@ from core.markov.chain import complete
 from core.models import Models
 from core.queries import Recommendation, ScoredTag, ScoredUser, Topic
 from core.ranking.votes import Votes, distinct, leaders, received, tally, top, top_positive
+from core.site.interactions import FAINT
 from core.site.likeness import search, tag_likeness, tag_profile, text_likeness, text_profile
 from core.site.names import NONE
 from core.site.site import Site
-from core.site.ties import FAINT
 from core.text.words import CAPITAL, HASH_SHIFT
 
 _SAMPLE = 200  # of an item's audience, a tag's taggings or a user's history
@@ -52,7 +52,7 @@ def similar_users(models: Models, user: int, n: int) -> list[ScoredUser]:
     by_items, alike, _ = peers(Reader(models, user), n + 20)
     own = tags, weights = taste(user)
     leading = leaders(own, 5, site.tags.offered, 0)[0].tolist()
-    by_tags = [site.ties.user[site.counts.taggings[tag]["order"][-n // 2 - 2 :]] for tag in leading]
+    by_tags = [site.interactions.user[site.counts.taggings[tag]["order"][-n // 2 - 2 :]] for tag in leading]
     users = distinct(np.concatenate(([NONE, user], by_items, *by_tags)))[2:]
     cosines = np.array([np.vdot(received(taste(other), tags), weights) for other in users.tolist()], np.float32)
     scores = (np.minimum(received((by_items, alike.reshape(-1, 1)), users).ravel(), 1) + cosines) / 2
@@ -74,7 +74,7 @@ def audience(models: Models, item: int, n: int) -> list[ScoredUser]:
     site = models.site
     scores = models.topics.audience(models.topics.mixture(item))[: site.users.size]
     scores[site.counts.history.sizes(np.arange(len(scores))) == 0] = 0
-    author = site.ties.user[site.ties.events.tie[site.items.own_event[item]]]
+    author = site.interactions.user[site.interactions.events.interaction[site.items.own_event[item]]]
     scores[author : author + 1] = 0
     best = top_positive(scores, n)
     return _users(site, best, scores[best])
@@ -112,8 +112,8 @@ def _shared_audience(site: Site, item: int) -> Votes:
     fans = counts.audience[item]
     sample = fans[-_SAMPLE:]
     theirs = [counts.history[user][-_SAMPLE:] for user in sample["id"][sample["value"] > FAINT].tolist()]
-    marks = np.concatenate([fans[:0], *theirs])
-    items, shared = tally(marks["id"].astype(np.int64), marks["value"].reshape(-1, 1).copy())
+    postings = np.concatenate([fans[:0], *theirs])
+    items, shared = tally(postings["id"].astype(np.int64), postings["value"].reshape(-1, 1).copy())
     shared *= len(fans) / max(1, len(sample)) / (np.sqrt(counts.audience.sizes(items) * len(fans)) + 5)[:, None]
     return items, np.minimum(shared, 1)
 

@@ -5,53 +5,58 @@ import numpy as np
 from core.arrays.ragged import Ragged, Rows
 from core.jit import Array, kernel, leaf
 
-MARK = np.dtype([("at", np.float64), ("order", np.int32), ("id", np.int32), ("value", np.float32)])
+POSTING = np.dtype([("at", np.float64), ("order", np.int32), ("id", np.int32), ("value", np.float32)])
 
 
 class Timelines(Ragged):
-    """Rows of marks, sorted by time and then by `order`, so that the newest few are a row's tail.
+    """Rows of postings, sorted by time and then by `order`, so that the newest few are a row's tail.
 
-    Marks with the same time and order are one, whose value is their sum; one whose value is not positive is dropped.
-    Adding a mark's negative thus takes it back. With no times, a row is a tally by id.
+    Postings with the same time and order are one, whose value is their sum; one whose value is not positive is dropped.
+    Adding a posting's negative thus takes it back. With no times, a row is a tally by id.
     """
 
     def __init__(self) -> None:
-        super().__init__(MARK)
+        super().__init__(POSTING)
 
     def add(self, rows: Array, ids: Array, values: Array, at: Array | float = 0.0, order: Array | None = None) -> None:
-        """Add one mark to each of `rows`. Their order is their id unless it is given."""
+        """Add one posting to each of `rows`. Their order is their id unless it is given."""
         if not len(rows):
             return
-        marks = np.empty(len(rows), MARK)
-        marks["at"], marks["order"], marks["id"], marks["value"] = at, ids if order is None else order, ids, values
-        sequence = np.lexsort((marks["order"], marks["at"], rows))
+        postings = np.empty(len(rows), POSTING)
+        postings["at"], postings["order"], postings["id"], postings["value"] = (
+            at,
+            ids if order is None else order,
+            ids,
+            values,
+        )
+        sequence = np.lexsort((postings["order"], postings["at"], rows))
         distinct, starts = _runs(rows.take(sequence).astype(np.int64))
         self.reserve(distinct, self.sizes(distinct) + (starts[1:] - starts[:-1]))
-        _merge(self.rows, distinct, starts, marks.take(sequence))
+        _merge(self.rows, distinct, starts, postings.take(sequence))
 
 
 @leaf
-def place(marks: Array, at: float, order: int) -> int:
-    """How many of a row's marks come before that time and order."""
-    low, left = 0, len(marks)
+def place(postings: Array, at: float, order: int) -> int:
+    """How many of a row's postings come before that time and order."""
+    low, left = 0, len(postings)
     while left:  # a binary search with no branch to mispredict
         half = left >> 1
-        mark = marks[np.uint64(low + half)]
-        low += ((mark.at < at) | ((mark.at == at) & (mark.order < order))) * (left - half)
+        posting = postings[np.uint64(low + half)]
+        low += ((posting.at < at) | ((posting.at == at) & (posting.order < order))) * (left - half)
         left = half
     return low
 
 
 @kernel
-def newest(marks: Array, count: int) -> Array:
-    return marks[max(0, len(marks) - count) :]
+def newest(postings: Array, count: int) -> Array:
+    return postings[max(0, len(postings) - count) :]
 
 
 @kernel
-def around(marks: Array, at: float, count: int) -> Array:
-    """That many marks, as nearly centred on a time as the row allows."""
-    first = 0 if len(marks) <= count else min(max(0, place(marks, at, 0) - count // 2), len(marks) - count)
-    return marks[first : first + count]
+def around(postings: Array, at: float, count: int) -> Array:
+    """That many postings, as nearly centred on a time as the row allows."""
+    first = 0 if len(postings) <= count else min(max(0, place(postings, at, 0) - count // 2), len(postings) - count)
+    return postings[first : first + count]
 
 
 @kernel
@@ -68,11 +73,11 @@ def _runs(values: Array) -> tuple[Array, Array]:
 
 
 @kernel
-def _merge(timelines: Rows, rows: Array, starts: Array, marks: Array) -> None:
-    """Merge each row's new marks in from its end, then close up the sums that vanished."""
+def _merge(timelines: Rows, rows: Array, starts: Array, postings: Array) -> None:
+    """Merge each row's new postings in from its end, then close up the sums that vanished."""
     spans, pool = timelines
     for r, index in enumerate(rows):
-        span, new = spans[index], marks[starts[r] : starts[r + 1]]
+        span, new = spans[index], postings[starts[r] : starts[r + 1]]
         line = pool[span.start : span.start + span.size + len(new)]
         old = span.size
         for n in range(len(new) - 1, -1, -1):

@@ -11,9 +11,9 @@ from core.arrays.state import State
 from core.arrays.timelines import Timelines
 from core.jit import Array, kernel, leaf
 from core.ranking.votes import top
+from core.site.interactions import FAINT
 from core.site.names import NONE
 from core.site.site import Site
-from core.site.ties import FAINT
 from core.site.words import normalise
 
 RANK = 128
@@ -79,12 +79,12 @@ def _matrix(by_item: Timelines, items: Array, power: float) -> Any:
     """Items by users, or by tags, with the busy ones damped."""
     from scipy.sparse import csr_array
 
-    sizes, marks = by_item.gather(items)
-    values = np.where((marks["value"] > FAINT) & (marks["id"] != NONE), marks["value"], 0) ** power
-    totals = np.bincount(marks["id"], values, minlength=1)
-    values /= (totals[marks["id"]] + 5) ** _DAMPING
+    sizes, postings = by_item.gather(items)
+    values = np.where((postings["value"] > FAINT) & (postings["id"] != NONE), postings["value"], 0) ** power
+    totals = np.bincount(postings["id"], values, minlength=1)
+    values /= (totals[postings["id"]] + 5) ** _DAMPING
     starts = np.concatenate(([0], np.cumsum(sizes)))
-    return csr_array((values, marks["id"].copy(), starts), shape=(len(items), len(totals)))
+    return csr_array((values, postings["id"].copy(), starts), shape=(len(items), len(totals)))
 
 
 def _orthonormal(columns: Array) -> Array:

@@ -109,8 +109,8 @@ def _with_any(items: Array, tags: Array, item_tags: Rows) -> Array:
     table = directory(tags)
     kept, size = np.empty(len(items), np.int64), 0
     for item in items:
-        for mark in row(item_tags, item):
-            if position(table, mark.id) >= 0:
+        for posting in row(item_tags, item):
+            if position(table, posting.id) >= 0:
                 kept[size] = item
                 size += 1
                 break

@@ -6,7 +6,7 @@ from core.arrays.ragged import Rows, row
 from core.arrays.timelines import newest
 from core.jit import Array, kernel
 from core.ranking.votes import Votes, ballots, directory, position, tally, top
-from core.site.ties import LIKE, VIEW
+from core.site.interactions import LIKE, VIEW
 
 Baskets = tuple[Array, Array]
 """Where each basket starts, followed by the end; and their tags, end to end, oldest first."""
@@ -18,18 +18,18 @@ def baskets(history: Array, kinds: Array, taggings: Rows, item_tags: Rows, most:
     first, size = len(history), 0
     while first and size < most:
         first -= 1
-        mark = history[first]
-        read = kinds[mark.order] == VIEW or kinds[mark.order] == LIKE
-        size += len(row(item_tags, mark.id)) if read else len(row(taggings, mark.order))
+        posting = history[first]
+        read = kinds[posting.order] == VIEW or kinds[posting.order] == LIKE
+        size += len(row(item_tags, posting.id)) if read else len(row(taggings, posting.order))
     starts, tags = np.zeros(len(history) - first + 1, np.int64), np.empty(size, np.int64)
     n = size = 0
-    for mark in history[first:]:
-        if kinds[mark.order] == VIEW or kinds[mark.order] == LIKE:
-            for tag in row(item_tags, mark.id):
+    for posting in history[first:]:
+        if kinds[posting.order] == VIEW or kinds[posting.order] == LIKE:
+            for tag in row(item_tags, posting.id):
                 tags[size] = tag.id
                 size += 1
         else:
-            for tagging in row(taggings, mark.order):
+            for tagging in row(taggings, posting.order):
                 tags[size] = tagging.tag
                 size += 1
         if size > starts[n]:

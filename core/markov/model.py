@@ -31,9 +31,9 @@ class Chain:
 
     def __init__(self, site: Site, user: int, budget: Budget = THOROUGH) -> None:
         self.site, self.budget = site, budget
-        counts, ties = site.counts, site.ties
+        counts, interactions = site.counts, site.interactions
         self.baskets: Baskets = baskets(
-            counts.history[user], ties.kind, ties.taggings.rows, counts.item_tags.rows, budget.history
+            counts.history[user], interactions.kind, interactions.taggings.rows, counts.item_tags.rows, budget.history
         )
         starts, tags = self.baskets
         self.last = tags[starts[max(0, len(starts) - 2)] :]
@@ -48,7 +48,7 @@ class Chain:
         site, counts, sample = self.site, self.site.counts, self.budget.sample
         leading, _ = leaders(self.completed, LEADING_TAGS, site.tags.offered, 0)
         items = eligible(tagged_with(leading, counts.taggings.rows, sample))
-        who = site.ties.user, counts.user_tags.rows
+        who = site.interactions.user, counts.user_tags.rows
         scores = satisfaction(items, self._liking(), counts.item_tags.rows, counts.taggings.rows, *who, sample)
         best = top(scores, n)
         items, scores = items[best], scores[best]

@@ -12,27 +12,37 @@ from core.site.names import NONE
 @kernel
 def tagged_with(tags: Array, by_tag: Rows, sample: int) -> Array:
     """The items among each tag's newest taggings."""
-    return distinct(np.array([np.int64(mark.id) for tag in tags for mark in newest(row(by_tag, tag), sample)[::-1]]))
+    return distinct(
+        np.array([np.int64(posting.id) for tag in tags for posting in newest(row(by_tag, tag), sample)[::-1]])
+    )
 
 
 @kernel
 def satisfaction(
-    items: Array, liking: Votes, item_tags: Rows, by_tag: Rows, tie_users: Array, user_tags: Rows, sample: int
+    items: Array, liking: Votes, item_tags: Rows, by_tag: Rows, interaction_users: Array, user_tags: Rows, sample: int
 ) -> Array:
     """S(u, r) = β Σ p(i|u) + Σ p(i|j) p(j|u), over the item's tags i ≠ j, with β = 1 (eqs. 10, 11).
 
     `liking` is p(i|u). p(i|j) is the share of j's users who also used i, among its newest `sample` taggings.
     """
     liked, p_u = liking
-    tags = distinct(np.array([np.int64(mark.id) for item in items for mark in row(item_tags, item)]))
+    tags = distinct(np.array([np.int64(posting.id) for item in items for posting in row(item_tags, item)]))
     tag_table, liked_table = directory(tags), directory(liked)
     p_given = np.zeros((len(liked), len(tags)), np.float32)
     for j, tag in enumerate(liked):
-        marks = newest(row(by_tag, tag), sample)
-        users = distinct(np.array([np.int64(tie_users[mark.order]) for mark in marks if tie_users[mark.order] != NONE]))
+        postings = newest(row(by_tag, tag), sample)
+        users = distinct(
+            np.array(
+                [
+                    np.int64(interaction_users[posting.order])
+                    for posting in postings
+                    if interaction_users[posting.order] != NONE
+                ]
+            )
+        )
         for user in users:
-            for mark in row(user_tags, user):
-                i = position(tag_table, mark.id)
+            for posting in row(user_tags, user):
+                i = position(tag_table, posting.id)
                 if i >= 0:
                     p_given[j, i] += 1 / len(users)
         i = position(tag_table, tag)
@@ -40,13 +50,13 @@ def satisfaction(
             p_given[j, i] = 1  # β
     scores, own = np.zeros(len(items), np.float32), np.empty(len(tags), np.int64)
     for r, item in enumerate(items):
-        marks = row(item_tags, item)
-        for n, mark in enumerate(marks):
-            own[n] = position(tag_table, mark.id)
-        for mark in marks:
-            j = position(liked_table, mark.id)
+        postings = row(item_tags, item)
+        for n, posting in enumerate(postings):
+            own[n] = position(tag_table, posting.id)
+        for posting in postings:
+            j = position(liked_table, posting.id)
             if j >= 0:
-                for i in own[: len(marks)]:
+                for i in own[: len(postings)]:
                     scores[r] += p_given[j, i] * p_u[j, 0]
     return scores
 
@@ -56,11 +66,11 @@ def fill_up(others: Array, items: Array, scores: Array, item_tags: Rows) -> Arra
     """S′(u, r′) = Σ S(u, r) J(r, r′), by the Jaccard index of the items' tags (eqs. 12, 13)."""
     filled = np.zeros(len(others), np.float32)
     for r, item in enumerate(items):
-        tags = np.array([np.int64(mark.id) for mark in row(item_tags, item)])
+        tags = np.array([np.int64(posting.id) for posting in row(item_tags, item)])
         table = directory(tags)
         for n, other in enumerate(others):
-            marks, shared = row(item_tags, other), 0
-            for mark in marks:
-                shared += position(table, mark.id) >= 0
-            filled[n] += scores[r] * shared / (len(tags) + len(marks) - shared)
+            postings, shared = row(item_tags, other), 0
+            for posting in postings:
+                shared += position(table, posting.id) >= 0
+            filled[n] += scores[r] * shared / (len(tags) + len(postings) - shared)
     return filled

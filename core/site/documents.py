@@ -5,20 +5,20 @@ import numpy as np
 from core.arrays.ragged import Rows, row
 from core.arrays.timelines import newest
 from core.jit import Array, kernel
+from core.site.interactions import LIKE
 from core.site.names import NONE
 from core.site.site import Site
-from core.site.ties import LIKE
 from core.site.words import topic_tokens
 from core.topics.documents import Documents
 
-_MOST_TIES = 500  # of an item: the newest
+_MOST_INTERACTIONS = 500  # of an item: the newest
 
 
 def documents(site: Site, items: Array) -> Documents:
     """An item's users are those who wrote, tagged or liked it. One that is not visible is empty."""
     items = items.astype(np.int64)
     word_counts, words = topic_tokens(*site.words.bags.gather(items * site.items.visible[items]))
-    rest = _tags_and_users(items, site.counts.audience.rows, site.ties.kind, site.ties.taggings.rows)
+    rest = _tags_and_users(items, site.counts.audience.rows, site.interactions.kind, site.interactions.taggings.rows)
     return Documents(items, word_counts, words, *rest)
 
 
@@ -28,18 +28,18 @@ def _tags_and_users(
 ) -> tuple[Array, Array, Array, Array, Array]:
     tag_counts, user_counts = np.zeros(len(items), np.int64), np.zeros(len(items), np.int64)
     for i, item in enumerate(items):
-        for mark in newest(row(audience, item), _MOST_TIES):
-            tag_counts[i] += len(row(taggings, mark.order))
-            user_counts[i] += kinds[mark.order] >= LIKE and mark.id != NONE
+        for posting in newest(row(audience, item), _MOST_INTERACTIONS):
+            tag_counts[i] += len(row(taggings, posting.order))
+            user_counts[i] += kinds[posting.order] >= LIKE and posting.id != NONE
     tags, taggers = np.empty(tag_counts.sum(), np.int32), np.empty(tag_counts.sum(), np.int32)
     users = np.empty(user_counts.sum(), np.int32)
     t = u = 0
     for item in items:
-        for mark in newest(row(audience, item), _MOST_TIES):
-            for tagging in row(taggings, mark.order):
-                tags[t], taggers[t] = tagging.tag, mark.id
+        for posting in newest(row(audience, item), _MOST_INTERACTIONS):
+            for tagging in row(taggings, posting.order):
+                tags[t], taggers[t] = tagging.tag, posting.id
                 t += 1
-            if kinds[mark.order] >= LIKE and mark.id != NONE:
-                users[u] = mark.id
+            if kinds[posting.order] >= LIKE and posting.id != NONE:
+                users[u] = posting.id
                 u += 1
     return tag_counts, tags, taggers, user_counts, users

@@ -54,8 +54,8 @@ def search(profile: Votes, lists: Rows, allowed: Array, n: int, budget: int) -> 
     probes = top(weights, _PROBES)
     size = 0
     for done, probe in enumerate(probes):
-        for mark in newest(row(lists, ids[probe]), (budget - size) // min(8, len(probes) - done)):
-            items[size], values[size, 0] = mark.id, weights[probe] * mark.value
+        for posting in newest(row(lists, ids[probe]), (budget - size) // min(8, len(probes) - done)):
+            items[size], values[size, 0] = posting.id, weights[probe] * posting.value
             size += 1
     return leaders(tally(items[:size], values[:size]), n, allowed, 0)
 

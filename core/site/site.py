@@ -11,10 +11,10 @@ from core.arrays.timelines import Timelines
 from core.changes import Block, Deletion, Entry, Erasure, Event, Merge, Post
 from core.jit import Array
 from core.site.counts import Counts
+from core.site.interactions import KINDS, POST, TAG, UNTAG, VIEW, VOID, Interactions, Summary
 from core.site.items import DELETED, HIDDEN, MENTIONED, POSTED, Items
 from core.site.names import NONE, Names
 from core.site.tags import Tags
-from core.site.ties import KINDS, POST, TAG, UNTAG, VIEW, VOID, Summary, Ties
 from core.site.words import Words
 
 _EVENTS_AT_ONCE, _POSTS_AT_ONCE = 50_000, 2_000
@@ -42,7 +42,7 @@ class Site(State):
         self.users = Users()
         self.tags = Tags()
         self.words = Words()
-        self.ties = Ties()
+        self.interactions = Interactions()
         self.counts = Counts()
         self.catalogue = Timelines()  # one row: the visible items, by birth
         self.changed = 0  # the log position of the last change to what can be served
@@ -70,24 +70,30 @@ class Site(State):
                 self._write(posts, events, position)
         self._write(posts, events, position)
 
-    def settle(self, ties: Array, items: Array = _NOTHING) -> bool:
-        """Recount ties and items whose facts changed. Returns whether any item came into view or left it."""
-        ties = np.unique(ties)
-        summary = self.ties.summarise(ties, self.tags)
-        owners = self.ties.item[ties]
-        np.add.at(self.items.taggers, owners, summary.ever_tagged.astype(np.int32) - self.ties.ever_tagged[ties])
-        self.ties.ever_tagged[ties] = summary.ever_tagged
+    def settle(self, interactions: Array, items: Array = _NOTHING) -> bool:
+        """Recount interactions and items whose facts changed. Returns whether any item came into view or left it."""
+        interactions = np.unique(interactions)
+        summary = self.interactions.summarise(interactions, self.tags)
+        owners = self.interactions.item[interactions]
+        np.add.at(
+            self.items.taggers,
+            owners,
+            summary.ever_tagged.astype(np.int32) - self.interactions.ever_tagged[interactions],
+        )
+        self.interactions.ever_tagged[interactions] = summary.ever_tagged
         items = np.concatenate((items, owners))
         flipped = np.unique(items[self.items.due(items) != self.items.visible[items]])
         if len(flipped):
             leaving = self.items.visible[flipped]
             self._list(flipped[leaving], -1)
             self._list(flipped[~leaving], 1)
-            everything = np.union1d(ties, self.ties.of_item.members(flipped))
-            if len(everything) > len(ties):
-                ties, summary = everything, self.ties.summarise(everything, self.tags)
-        retagged = self.counts.replace(ties, self._as_counted(ties, summary), self.ties, self.tags)
-        self._touched |= dict.fromkeys(self.ties.item[ties[summary.kind != VIEW]].tolist())
+            everything = np.union1d(interactions, self.interactions.of_item.members(flipped))
+            if len(everything) > len(interactions):
+                interactions, summary = everything, self.interactions.summarise(everything, self.tags)
+        retagged = self.counts.replace(
+            interactions, self._as_counted(interactions, summary), self.interactions, self.tags
+        )
+        self._touched |= dict.fromkeys(self.interactions.item[interactions[summary.kind != VIEW]].tolist())
         return bool(len(flipped) or retagged)
 
     def pack(self) -> None:
@@ -111,21 +117,23 @@ class Site(State):
         spellings = self.tags.add([tag for some in tags for tag in some])
         at = np.array(times, float)
         at[at > time.time() + HORIZON] = 0
-        numbers = self.ties.record(users, items, codes, at, [len(some) for some in tags], spellings)
-        ties, posted = self.ties.events.tie[numbers], items[: len(own)]
+        numbers = self.interactions.record(users, items, codes, at, [len(some) for some in tags], spellings)
+        interactions, posted = self.interactions.events.interaction[numbers], items[: len(own)]
         if posts:
-            ties = np.concatenate((ties, self._replace(posted, list(posts.values()), numbers[: len(own)])))
+            interactions = np.concatenate(
+                (interactions, self._replace(posted, list(posts.values()), numbers[: len(own)]))
+            )
         tagged = np.equal(codes, TAG) & (self.items.state[items] == MENTIONED)
         if tagged.any():
             self._date_bookmarks(items[tagged], at[tagged])
-        if self.settle(ties, posted) or posts:
+        if self.settle(interactions, posted) or posts:
             self.changed = position
         posts.clear()
         events.clear()
 
     def _replace(self, items: Array, posts: Sequence[Post], own_events: Array) -> Array:
-        """Put posts in place of what the items were. Returns the ties that must be recounted for it."""
-        table, events = self.items, self.ties.events
+        """Put posts in place of what the items were. Returns the interactions that must be recounted for it."""
+        table, events = self.items, self.interactions.events
         born = events.at[own_events]
         texts, reworded = table.describe(items, posts)
         shown = items[table.visible[items] & (reworded | (born != table.born[items]))]
@@ -137,7 +145,7 @@ class Site(State):
         table.state[items] = [HIDDEN if post.hidden else POSTED for post in posts]
         table.born[items] = born
         self._list(shown, 1)
-        return events.tie[former[former != 0]]
+        return events.interaction[former[former != 0]]
 
     def _rule(self, change: Deletion | Erasure | Merge | Block) -> None:
         match change:
@@ -146,21 +154,21 @@ class Site(State):
                 self.items.grow(len(self.items.ids))
                 self._replace(item, [Post("")], np.zeros(1, np.int64))
                 self.items.state[item] = DELETED
-                self._void(self.ties.of_item.members(item), item)
+                self._void(self.interactions.of_item.members(item), item)
             case Erasure(user_key):
                 user = self.users.ids.forget(user_key)
                 self.users.grow(len(self.users.ids))
-                self._void(self.ties.of_user.members(user))
+                self._void(self.interactions.of_user.members(user))
             case Merge(tags, into):
                 _, taggings = self.counts.taggings.gather(self.tags.merge(tags, into))
-                events, searches = self.ties.events, self.ties.of_item.members(np.array([NONE]))
-                self.settle(np.concatenate((taggings["order"], searches, events.tie[events.kind == UNTAG])))
+                events, searches = self.interactions.events, self.interactions.of_item.members(np.array([NONE]))
+                self.settle(np.concatenate((taggings["order"], searches, events.interaction[events.kind == UNTAG])))
             case Block(tags, blocked):
                 self.tags.block(tags, blocked)
 
-    def _void(self, ties: Array, items: Array = _NOTHING) -> None:
-        self.ties.void(ties)
-        self.settle(ties, items)
+    def _void(self, interactions: Array, items: Array = _NOTHING) -> None:
+        self.interactions.void(interactions)
+        self.settle(interactions, items)
 
     def _list(self, items: Array, sign: int) -> None:
         """Bring items into view, or with a `sign` of -1 take them out of it."""
@@ -180,8 +188,8 @@ class Site(State):
         np.minimum.at(table.born, items, times)
         self._list(moved, 1)
 
-    def _as_counted(self, ties: Array, summary: Summary) -> Summary:
-        items = self.ties.item[ties]
+    def _as_counted(self, interactions: Array, summary: Summary) -> Summary:
+        items = self.interactions.item[interactions]
         shown = self.items.visible[items] | (items == NONE)
         kind, at, ever_tagged, counts, taggings = summary
         return Summary(kind * shown, at, ever_tagged, counts * shown, taggings[np.repeat(shown, counts)])

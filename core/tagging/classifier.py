@@ -75,11 +75,11 @@ def _problems(site: Site, items: Array, tags: Array) -> Iterator[_Problem]:
         elif matrix is None:
             texts = items
         matrix = matrix or _matrix(texts.astype(np.int64), words.bags.rows, words.postings.rows, words.texts)
-        counts, marks = site.counts.item_tags.gather(texts)
+        counts, postings = site.counts.item_tags.gather(texts)
         lanes = np.full(site.tags.size, _BLOCK)
         lanes[block] = np.arange(len(block))
         signs = np.full((len(texts), _BLOCK + 1), -1, np.int8)
-        signs[np.repeat(np.arange(len(texts)), counts), lanes[marks["id"]]] = 1
+        signs[np.repeat(np.arange(len(texts)), counts), lanes[postings["id"]]] = 1
         yield _Problem(*matrix, signs, words.index.size, _costs(site.items.born[texts]), budget)
 
 

@@ -40,7 +40,7 @@ def train(
         refit(models, workers, DEPTHS)
     engine.tagger.texts, engine.tagger.bookmarks = trial.ranker("tags"), trial.ranker("bookmarks")
     engine.recommender.ranker = trial.ranker("items")
-    engine.trained_ties = site.ties.size
+    engine.trained_interactions = site.interactions.size
     site.pack()
     refusal = None if incumbent is None else rejection_reason(site, trial.exam_rounds, trial.blend_scores, incumbent)
     progress(1.0)

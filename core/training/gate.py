@@ -7,8 +7,8 @@ import numpy as np
 from core.engine import Engine
 from core.jit import Array
 from core.queries import Task
+from core.site.interactions import interaction_between
 from core.site.site import Site
-from core.site.ties import tie_between
 from core.training.holdout import Probe, Round
 from core.training.replay import Replay
 from core.training.scoring import DEPTHS, blend_score
@@ -30,7 +30,7 @@ def rejection_reason(
     new_scores = {task: iter(some) for task, some in scores.items()}
     for probe, _, truth, lesson in Replay(incumbent.models, rounds).play(rounds):
         new = next(new_scores[probe.task])
-        if probe.ties.min() >= incumbent.trained_ties:
+        if probe.interactions.min() >= incumbent.trained_interactions:
             pairs[probe.task].append(
                 (new, blend_score(incumbent.ranker(probe.task), lesson, len(truth), DEPTHS[probe.task]))
             )
@@ -49,12 +49,13 @@ def is_clearly_worse(new: Array, old: Array) -> bool:
 def _translated(round_: Round, site: Site, other: Site) -> Round:
     """The round's exam, in the numbers of another engine that knows the same facts."""
 
-    def same(ties: Array) -> Array:
-        users = map(other.users.ids.index.get, site.users.ids.index.keys[site.ties.user[ties]].tolist())
-        items = map(other.items.ids.index.get, site.items.ids.index.keys[site.ties.item[ties]].tolist())
+    def same(interactions: Array) -> Array:
+        users = map(other.users.ids.index.get, site.users.ids.index.keys[site.interactions.user[interactions]].tolist())
+        items = map(other.items.ids.index.get, site.items.ids.index.keys[site.interactions.item[interactions]].tolist())
         return np.array(
-            [tie_between(other.ties.index.lookup, *pair) for pair in zip(users, items, strict=True)], np.int64
+            [interaction_between(other.interactions.index.lookup, *pair) for pair in zip(users, items, strict=True)],
+            np.int64,
         )
 
-    probes = [Probe(probe.task, same(probe.ties)) for probe in round_.probes if probe.examined]
+    probes = [Probe(probe.task, same(probe.interactions)) for probe in round_.probes if probe.examined]
     return Round(probes, same(round_.posts), same(round_.reactions))

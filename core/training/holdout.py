@@ -13,9 +13,9 @@ import numpy as np
 
 from core.jit import Array
 from core.queries import Task
+from core.site.interactions import LIKE, TAG, VIEW
 from core.site.items import POSTED
 from core.site.site import Site
-from core.site.ties import LIKE, TAG, VIEW
 
 _MOST_POSTS = 2400
 _MOST_REACTIONS = 6000
@@ -27,15 +27,15 @@ _NOTHING = np.zeros(0, np.int64)
 
 
 class Probe(NamedTuple):
-    """A question with a known answer: the tags of one tie, or the items of some ties of one user."""
+    """A question with a known answer: the tags of one interaction, or the items of some interactions of one user."""
 
     task: Task
-    ties: Array
+    interactions: Array
     examined: bool = False  # kept from the ranker while it is scored
 
 
 class Round(NamedTuple):
-    """Probes, and then what is given back: posts, by their authors' ties, and reactions."""
+    """Probes, and then what is given back: posts, by their authors' interactions, and reactions."""
 
     probes: list[Probe]
     posts: Array = _NOTHING
@@ -47,17 +47,17 @@ Stage = list[Round]
 
 
 def plan(site: Site) -> list[Stage]:
-    ties, random = site.ties, np.random.default_rng(0)
+    interactions, random = site.interactions, np.random.default_rng(0)
     posted = site.catalogue[0]["id"]
     posted = posted[site.items.state[posted] == POSTED]
     held = posted[len(posted) - min(len(posted) * 3 // 5, _MOST_POSTS) :]
-    posts = ties.events.tie[site.items.own_event[held]].astype(np.int64)
+    posts = interactions.events.interaction[site.items.own_event[held]].astype(np.int64)
     share = len(held) / len(posted) if len(posted) else 1
-    reactions = np.flatnonzero(np.isin(ties.kind, (VIEW, LIKE, TAG)))
-    reactions = reactions[np.argsort(ties.at[reactions], kind="stable")]
+    reactions = np.flatnonzero(np.isin(interactions.kind, (VIEW, LIKE, TAG)))
+    reactions = reactions[np.argsort(interactions.at[reactions], kind="stable")]
     if ages_quickly(site, reactions):
         latest = reactions[-min(len(reactions) // 2, _MOST_REACTIONS) :]
-        latest = latest[ties.at[latest] >= ties.at[posts[0]]] if len(posts) == _MOST_POSTS else latest
+        latest = latest[interactions.at[latest] >= interactions.at[posts[0]]] if len(posts) == _MOST_POSTS else latest
         stages = _in_stages(list(_by_date(site, posts, latest)), share)
     else:
         stages = _in_stages(list(_by_date(site, posts, _NOTHING)), share) + _by_user(site, reactions, random)
@@ -67,31 +67,35 @@ def plan(site: Site) -> list[Stage]:
 def ages_quickly(site: Site, reactions: Array) -> bool:
     """Whether a third of the latest reactions went to items that were then among the newest few."""
     latest = reactions[-2000:]
-    items, births = site.ties.item[latest], site.catalogue[0]["at"]
+    items, births = site.interactions.item[latest], site.catalogue[0]["at"]
     first = [site.counts.audience[item]["order"][0] for item in items.tolist()]
     later = (latest != first) | (site.items.state[items] == POSTED)  # not the tagging that published it
-    ages = np.searchsorted(births, site.ties.at[latest], "right") - np.searchsorted(births, site.items.born[items])
+    ages = np.searchsorted(births, site.interactions.at[latest], "right") - np.searchsorted(
+        births, site.items.born[items]
+    )
     young = (ages > 0) & (ages <= max(3, len(births) // 50))
     return bool(3 * np.count_nonzero(young & later) > np.count_nonzero(later) > 1)
 
 
 def _by_date(site: Site, posts: Array, reactions: Array) -> Iterator[Round]:
     """A few posts, or a few reactions, to a round. Reactions of one moment cannot know of each other."""
-    ties = np.concatenate((posts, reactions))
-    order = np.argsort(site.ties.at[ties], kind="stable")
-    ties, is_post = ties[order], (order < len(posts)).tolist()
-    times, start = site.ties.at[ties].tolist(), 0
+    interactions = np.concatenate((posts, reactions))
+    order = np.argsort(site.interactions.at[interactions], kind="stable")
+    interactions, is_post = interactions[order], (order < len(posts)).tolist()
+    times, start = site.interactions.at[interactions].tolist(), 0
     most = max(1, len(posts) // 150), max(1, len(reactions) // 500)
-    for end in range(1, len(ties) + 1):
-        if end == len(ties) or is_post[end] != is_post[start]:
+    for end in range(1, len(interactions) + 1):
+        if end == len(interactions) or is_post[end] != is_post[start]:
             pass
         elif end - start < most[not is_post[start]] or not (is_post[start] or times[end] > times[end - 1]):
             continue
-        some = ties[start:end]
+        some = interactions[start:end]
         if is_post[start]:
             yield Round(_taggings(site, some), posts=some)
         else:
-            yield Round(_taggings(site, some) + [Probe("items", tie) for tie in some[:, None]], reactions=some)
+            yield Round(
+                _taggings(site, some) + [Probe("items", interaction) for interaction in some[:, None]], reactions=some
+            )
         start = end
 
 
@@ -103,7 +107,7 @@ def _in_stages(rounds: list[Round], share: float) -> list[Stage]:
 
 def _by_user(site: Site, reactions: Array, random: np.random.Generator) -> list[Stage]:
     """Each sampled user's latest fifth, five at most; and where users are few, the same again before that."""
-    users = site.ties.user[reactions]
+    users = site.interactions.user[reactions]
     order = np.argsort(users, kind="stable")
     _, starts, sizes = np.unique(users[order], return_index=True, return_counts=True)
     sample = random.permutation(len(sizes))[:_MOST_READERS]
@@ -114,18 +118,21 @@ def _by_user(site: Site, reactions: Array, random: np.random.Generator) -> list[
     for _ in range(2 if len(histories) < _MOST_READERS * 2 // 3 else 1):
         latest = [history[-min(5, -(-len(history) // 5)) :] for history in histories]
         histories = [old[: -len(new)] for old, new in zip(histories, latest, strict=True) if len(old) > len(new) + 1]
-        stage = [Round([Probe("items", ties) for ties in latest])]
+        stage = [Round([Probe("items", interactions) for interactions in latest])]
         for back in range(5, 0, -1):
-            some = np.array([ties[-back] for ties in latest if len(ties) >= back], np.int64)
+            some = np.array([interactions[-back] for interactions in latest if len(interactions) >= back], np.int64)
             stage.append(Round(_taggings(site, some), reactions=some))
         stages.insert(0, stage if latest else [])
     return stages
 
 
-def _taggings(site: Site, ties: Array) -> list[Probe]:
-    tagged = ties[site.ties.taggings.sizes(ties) > 0]
-    has_text = site.words.bags.sizes(site.ties.item[tagged]) > 0
-    return [Probe("tags" if text else "bookmarks", tie) for tie, text in zip(tagged[:, None], has_text, strict=True)]
+def _taggings(site: Site, interactions: Array) -> list[Probe]:
+    tagged = interactions[site.interactions.taggings.sizes(interactions) > 0]
+    has_text = site.words.bags.sizes(site.interactions.item[tagged]) > 0
+    return [
+        Probe("tags" if text else "bookmarks", interaction)
+        for interaction, text in zip(tagged[:, None], has_text, strict=True)
+    ]
 
 
 def _set_exam(stages: list[Stage], random: np.random.Generator) -> list[Stage]:

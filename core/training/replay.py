@@ -32,8 +32,8 @@ def withhold(site: Site, rounds: Sequence[Round], withheld: bool = True) -> None
     posts = np.concatenate([np.zeros(0, np.int64), *(round_.posts for round_ in rounds)])
     reactions = np.concatenate([posts[:0], *(round_.reactions for round_ in rounds)])
     if len(posts) or len(reactions):
-        items = site.ties.item[posts].astype(np.int64)
-        site.items.withheld[items] = site.ties.withheld[reactions] = withheld
+        items = site.interactions.item[posts].astype(np.int64)
+        site.items.withheld[items] = site.interactions.withheld[reactions] = withheld
         site.settle(np.concatenate((posts, reactions)), items)
 
 
@@ -41,8 +41,10 @@ class Replay:
     def __init__(self, models: Models, rounds: Sequence[Round]) -> None:
         self.models = models
         site = models.site
-        ties = [probe.ties.item(0) for round_ in rounds for probe in round_.probes]
-        self._tags = {tie: site.ties.taggings[tie]["tag"].astype(np.int64) for tie in ties}
+        interactions = [probe.interactions.item(0) for round_ in rounds for probe in round_.probes]
+        self._tags = {
+            interaction: site.interactions.taggings[interaction]["tag"].astype(np.int64) for interaction in interactions
+        }
         self._random = np.random.default_rng(0)
         withhold(site, rounds)
         site.touched.clear()
@@ -65,14 +67,17 @@ class Replay:
         return _tag_lesson(Draft(self.models, draft.text, draft.user, draft.item, chosen), left)
 
     def _for_draft(self, probe: Probe) -> Case:
-        site, tie = self.models.site, probe.ties.item(0)
-        item = site.ties.item.item(tie)
-        draft = Draft(self.models, site.items.text(item), site.ties.user.item(tie), item)
-        return Case(probe, draft, self._tags[tie], _tag_lesson(draft, self._tags[tie]))
+        site, interaction = self.models.site, probe.interactions.item(0)
+        item = site.interactions.item.item(interaction)
+        draft = Draft(self.models, site.items.text(item), site.interactions.user.item(interaction), item)
+        return Case(probe, draft, self._tags[interaction], _tag_lesson(draft, self._tags[interaction]))
 
     def _for_reader(self, probe: Probe) -> Case:
-        ties = self.models.site.ties
-        reader, truth = Reader(self.models, ties.user.item(probe.ties[0])), ties.item[probe.ties]
+        interactions = self.models.site.interactions
+        reader, truth = (
+            Reader(self.models, interactions.user.item(probe.interactions[0])),
+            interactions.item[probe.interactions],
+        )
         _, candidates, features = recommender.gather(recommender.Shelf(reader, ItemQuery("")), 10)
         return Case(probe, reader, truth, Lesson(features, hits(candidates, truth)))
 

@@ -69,11 +69,11 @@ def test_timelines(rng):
         for row in twin:
             twin[row] = +twin[row]
             assert lines[row].tolist() == [(at, id_, id_, value) for (at, id_), value in sorted(twin[row].items())]
-    marks = lines[0]
-    assert place(marks, 2.0, 1) == sum(mark < (2, 1) for mark in twin[0])
-    assert newest(marks, 3).tolist() == marks.tolist()[-3:]
-    assert around(marks, 99.0, 3).tolist() == marks.tolist()[-3:]
-    assert around(marks, -1.0, 3).tolist() == marks.tolist()[:3]
+    postings = lines[0]
+    assert place(postings, 2.0, 1) == sum(posting < (2, 1) for posting in twin[0])
+    assert newest(postings, 3).tolist() == postings.tolist()[-3:]
+    assert around(postings, 99.0, 3).tolist() == postings.tolist()[-3:]
+    assert around(postings, -1.0, 3).tolist() == postings.tolist()[:3]
 
 
 def test_largest_by_row(rng):

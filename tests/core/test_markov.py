@@ -69,7 +69,7 @@ def test_every_step_matches_its_equation(seed):
             chain.interest,
             counts.item_tags.rows,
             counts.taggings.rows,
-            site.ties.user,
+            site.interactions.user,
             counts.user_tags.rows,
             999,
         )

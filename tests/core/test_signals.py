@@ -139,8 +139,16 @@ def test_neighbours(draft):
 
 def test_habits(draft):
     site, cosines = draft.site, cosines_with(draft)
-    own = [(tie, item) for _, tie, item, _ in site.counts.history[draft.user].tolist()[::-1] if item != draft.item]
-    own = [(site.ties.taggings[tie]["tag"], cosines[item]) for tie, item in own if len(site.ties.taggings[tie])]
+    own = [
+        (interaction, item)
+        for _, interaction, item, _ in site.counts.history[draft.user].tolist()[::-1]
+        if item != draft.item
+    ]
+    own = [
+        (site.interactions.taggings[interaction]["tag"], cosines[item])
+        for interaction, item in own
+        if len(site.interactions.taggings[interaction])
+    ]
     tags = np.array([np.bincount(some, minlength=site.tags.size) for some, _ in own])
     alike, age = np.array([cosine for _, cosine in own]), np.arange(len(own))
     found = measured(tagging.Habits, draft, site.tags.size)
@@ -153,15 +161,17 @@ def test_habits(draft):
 
 def test_crowd_companions_and_popularity(draft):
     site, recent, together = draft.site, Counter(), Counter()
-    for age, tie in enumerate(site.counts.audience[draft.item]["order"][::-1]):
-        recent.update(dict.fromkeys(site.ties.taggings[tie]["tag"].tolist(), 1 / (1 + age)))
+    for age, interaction in enumerate(site.counts.audience[draft.item]["order"][::-1]):
+        recent.update(dict.fromkeys(site.interactions.taggings[interaction]["tag"].tolist(), 1 / (1 + age)))
     found = measured(tagging.Crowd, draft, site.tags.size)
     close(found["crowd_recent"], recent)
     close(found["crowd_count"], {tag: count for _, _, tag, count in site.counts.item_tags[draft.item].tolist()})
     close(found["crowd_share"], found["crowd_count"] / (found["crowd_count"].max() + 1))
-    for ties in (site.counts.taggings[tag]["order"] for tag in draft.chosen):
-        for tie in ties:
-            together.update(dict.fromkeys(site.ties.taggings[tie]["tag"].tolist(), 1 / (len(ties) + 2) / 2))
+    for interactions in (site.counts.taggings[tag]["order"] for tag in draft.chosen):
+        for interaction in interactions:
+            together.update(
+                dict.fromkeys(site.interactions.taggings[interaction]["tag"].tolist(), 1 / (len(interactions) + 2) / 2)
+            )
     close(measured(tagging.Companions, draft, site.tags.size)["companions"], together)
     found, times = (
         measured(tagging.Popularity, draft, site.tags.size),

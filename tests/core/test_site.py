@@ -10,7 +10,7 @@ from core.engine import Engine
 from core.queries import ItemQuery, TagQuery
 from core.site import counts as counts_module
 from core.site.documents import documents
-from core.site.ties import DISMISS, LIKE, TAG, UNTAG, VIEW
+from core.site.interactions import DISMISS, LIKE, TAG, UNTAG, VIEW
 from core.text.tags import fold
 from core.training.holdout import plan
 from core.training.replay import withhold
@@ -20,16 +20,16 @@ from tests.core.sites import Ledger, blog, chaos, engine_of, tell
 def facts(site):
     items, users, tags, counts = site.items.ids, site.users.ids, site.tags.folded, site.counts
 
-    def marks(lines, rows, ids):
+    def postings(lines, rows, ids):
         return sorted((rows[row], ids[m[2]], m[0], m[3]) for row in range(len(rows)) for m in lines[row].tolist())
 
     return {
         "visible": {items[item] for item in site.catalogue[0]["id"]},
-        "item tags": {(item, tag): count for item, tag, _, count in marks(counts.item_tags, items, tags)},
-        "user tags": {(user, tag): count for user, tag, _, count in marks(counts.user_tags, users, tags)},
-        "taggings": marks(counts.taggings, tags, items),
-        "history": marks(counts.history, users, items),
-        "audience": marks(counts.audience, items, users),
+        "item tags": {(item, tag): count for item, tag, _, count in postings(counts.item_tags, items, tags)},
+        "user tags": {(user, tag): count for user, tag, _, count in postings(counts.user_tags, users, tags)},
+        "taggings": postings(counts.taggings, tags, items),
+        "history": postings(counts.history, users, items),
+        "audience": postings(counts.audience, items, users),
         "uses": {tags[t]: (site.tags.uses[t], site.tags.square[t]) for t in np.flatnonzero(site.tags.uses)},
         "postings": sorted(
             (site.words.index.keys[word], items[item])
@@ -61,8 +61,8 @@ def test_counts_are_those_of_the_facts_however_they_arrive(seed, monkeypatch):
         for _, tag in item_tags
     }
     assert found == facts(in_batches(changes, 40).models.site)
-    every = sorted(mark[:2] for item in range(site.items.size) for mark in site.counts.audience[item].tolist())
-    recent = [mark[:2] for mark in site.counts.recent[0].tolist()]
+    every = sorted(posting[:2] for item in range(site.items.size) for posting in site.counts.audience[item].tolist())
+    recent = [posting[:2] for posting in site.counts.recent[0].tolist()]
     assert min(3, len(every)) <= len(recent) <= 12
     assert recent == every[len(every) - len(recent) :]
 
@@ -101,7 +101,7 @@ def test_withholding_is_exact():
     site = engine_of(*changes).models.site
     before, rounds = facts(site), [round_ for stage in plan(site) for round_ in stage]
     withhold(site, rounds)
-    held = {site.items.ids[site.ties.item[tie]] for round_ in rounds for tie in round_.posts}
+    held = {site.items.ids[site.interactions.item[interaction]] for round_ in rounds for interaction in round_.posts}
     assert len(held) == 24
     assert (
         facts(site)["postings"]
@@ -122,11 +122,11 @@ def test_withholding_is_exact():
         (["tag", "untag"], (UNTAG, 1)),
     ],
 )
-def test_a_tie_sums_up_its_events_in_time_order(kinds, expected):
+def test_an_interaction_sums_up_its_events_in_time_order(kinds, expected):
     events = [Event("ann", kind, "a", ["x"] if "tag" in kind else (), at) for at, kind in enumerate(kinds)]
     site = engine_of(Post("a"), *reversed(events)).models.site
-    ((at, tie, _, _),) = site.counts.history[site.users.ids.number("ann")].tolist()
-    assert (site.ties.kind[tie], at) == expected
+    ((at, interaction, _, _),) = site.counts.history[site.users.ids.number("ann")].tolist()
+    assert (site.interactions.kind[interaction], at) == expected
 
 
 def test_the_commonest_visible_spelling_is_shown():

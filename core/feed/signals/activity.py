@@ -10,9 +10,9 @@ from core.ranking.signal import Feature, Signal
 from core.ranking.votes import Votes, ballots, leaders, tally
 from core.site.items import POSTED
 
-_WINDOWS = (20, 200, 4000)  # of the site's newest ties
+_WINDOWS = (20, 200, 4000)  # of the site's newest interactions
 _YOUNG = 1000  # items
-_WEIGHED = 16  # of an item's ties: the newest stand for the strength of the rest
+_WEIGHED = 16  # of an item's interactions: the newest stand for the strength of the rest
 
 
 class Activity(Signal[Reader]):
@@ -48,10 +48,10 @@ class Activity(Signal[Reader]):
 
 @kernel
 def _lately(recent: Array) -> Votes:
-    marks = newest(recent, 300)
-    items, values = ballots(len(marks), 1)
-    for i, mark in enumerate(marks):
-        items[i], values[i, 0] = mark.id, mark.value * (i + 1)
+    postings = newest(recent, 300)
+    items, values = ballots(len(postings), 1)
+    for i, posting in enumerate(postings):
+        items[i], values[i, 0] = posting.id, posting.value * (i + 1)
     return tally(items, values)
 
 
@@ -66,7 +66,7 @@ def _activity(
     recent: Array,
     history: Array,
 ) -> Array:
-    """Time is counted in items published and ties made, so that an old archive or a stray date distorts nothing.
+    """Time is counted in items published and interactions made, so that an old archive or a stray date distorts nothing.
 
     A post's date and the first tagging of a bookmark mean different things, so each has its own feature.
     """
@@ -79,15 +79,15 @@ def _activity(
             found[i, 0] = 1 / (len(young) - place(young, born[item], item))
         if born[item] >= lately[0].at:
             found[i, 1 if states[item] == POSTED else 2] = 1 / (1 + len(lately) - place(lately, born[item], 2**31 - 1))
-        marks, counted, total = row(audience, item), 0, 0.0
+        postings, counted, total = row(audience, item), 0, 0.0
         for column, window in enumerate(_WINDOWS):
             first = lately[max(0, len(lately) - window)]
-            if len(marks) and marks[-1].at >= first.at:
-                within = len(marks) - place(marks, first.at, first.order)
+            if len(postings) and postings[-1].at >= first.at:
+                within = len(postings) - place(postings, first.at, first.order)
                 while counted < min(within, _WEIGHED):
                     counted += 1
-                    total += marks[-counted].value
+                    total += postings[-counted].value
                 found[i, 3 + column] = total * within / max(1, counted)
-        found[i, 6] = interest[item] if len(marks) else 0
+        found[i, 6] = interest[item] if len(postings) else 0
         found[i, 7], found[i, 8] = len(history) and born[item] > history[-1].at, len(history)
     return found

@@ -68,12 +68,12 @@ def _match(wanted: Votes, items: Array, item_tags: Rows) -> Array:
     found = np.zeros((len(items), 3), np.float32)
     for i, item in enumerate(items):
         total = 1.0
-        for mark in row(item_tags, item):
-            total += mark.value
-            tag = position(table, mark.id)
+        for posting in row(item_tags, item):
+            total += posting.value
+            tag = position(table, posting.id)
             if tag >= 0:
                 for column in range(3):
-                    found[i, column] += values[tag, column] * mark.value
+                    found[i, column] += values[tag, column] * posting.value
         for column in range(3):
             found[i, column] /= total
     return found

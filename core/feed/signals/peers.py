@@ -8,8 +8,8 @@ from core.feed.reader import Reader
 from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal
 from core.ranking.votes import Votes, ballots, leaders, tally, top
+from core.site.interactions import FAINT, POST
 from core.site.names import NONE
-from core.site.ties import FAINT, POST
 
 _ITEMS = 60  # of the user's
 _WITNESSES = 60  # for each
@@ -22,7 +22,7 @@ class Peers(Signal[Reader]):
 
     def gather(self, reader: Reader) -> None:
         if len(reader.items):
-            self.votes = _vote(*peers(reader, _PEERS), reader.site.counts.history.rows, reader.site.ties.kind)
+            self.votes = _vote(*peers(reader, _PEERS), reader.site.counts.history.rows, reader.site.interactions.kind)
             self.nominees = leaders(self.votes, 80, reader.site.items.visible, 0)[0]
 
     def reason(self, candidate: int, features: Array) -> str | None:
@@ -33,23 +33,23 @@ class Peers(Signal[Reader]):
 def peers(reader: Reader, n: int) -> tuple[Array, Array, Array]:
     """The users most like the reader, how alike they are, and when they met the items that they share."""
     counts = reader.site.counts
-    return _peers(reader.marks[:_ITEMS], reader.weights, reader.user, counts.audience.rows, counts.history.rows, n)
+    return _peers(reader.postings[:_ITEMS], reader.weights, reader.user, counts.audience.rows, counts.history.rows, n)
 
 
 @kernel
 def _peers(
-    marks: Array, weights: Array, user: int, audience: Rows, history: Rows, n: int
+    postings: Array, weights: Array, user: int, audience: Rows, history: Rows, n: int
 ) -> tuple[Array, Array, Array]:
-    users, values = ballots(len(marks) * _WITNESSES, 2)
+    users, values = ballots(len(postings) * _WITNESSES, 2)
     size, total = 0, 0.0
-    for i, mark in enumerate(marks):
-        witnesses = row(audience, mark.id)
+    for i, posting in enumerate(postings):
+        witnesses = row(audience, posting.id)
         weight = (weights[i, 1] + 0.15 * weights[i, 0]) / len(witnesses) ** 0.25
         total += weight
-        for witness in around(witnesses, mark.at, _WITNESSES):
+        for witness in around(witnesses, posting.at, _WITNESSES):
             if witness.id != user and witness.id != NONE and witness.value > FAINT:
                 users[size], values[size, 0] = witness.id, weight * witness.value
-                values[size, 1] = values[size, 0] * (witness.at - marks[0].at)
+                values[size, 1] = values[size, 0] * (witness.at - postings[0].at)
                 size += 1
     users, sums = tally(users[:size], values[:size])
     likeness = np.empty(len(users), np.float32)
@@ -58,7 +58,7 @@ def _peers(
     best = top(likeness, n)
     chosen, alike, times = np.empty(len(best), np.int64), np.empty(len(best), np.float32), np.empty(len(best))
     for i, peer in enumerate(best):
-        chosen[i], alike[i], times[i] = users[peer], likeness[peer], marks[0].at + sums[peer, 1] / sums[peer, 0]
+        chosen[i], alike[i], times[i] = users[peer], likeness[peer], postings[0].at + sums[peer, 1] / sums[peer, 0]
     return chosen, alike, times
 
 
@@ -69,9 +69,9 @@ def _vote(users: Array, likeness: Array, times: Array, history: Rows, kinds: Arr
     for alike in likeness:
         total += alike * alike
     for i, user in enumerate(users):
-        for mark in around(row(history, user), times[i], _CHOICES):
-            if mark.value > FAINT:
-                items[size], values[size, 0] = mark.id, mark.value * likeness[i] ** 2 / total
-                values[size, 1] = kinds[mark.order] != POST  # to write a post is not to choose it
+        for posting in around(row(history, user), times[i], _CHOICES):
+            if posting.value > FAINT:
+                items[size], values[size, 0] = posting.id, posting.value * likeness[i] ** 2 / total
+                values[size, 1] = kinds[posting.order] != POST  # to write a post is not to choose it
                 size += 1
     return tally(items[:size], values[:size])

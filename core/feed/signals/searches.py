@@ -9,17 +9,17 @@ from core.ranking.signal import Feature, Signal
 from core.site.likeness import tag_likeness
 from core.site.names import NONE
 
-_TIES = 10  # a search fades over the user's next few ties
+_INTERACTIONS = 10  # a search fades over the user's next few interactions
 
 
 class Searches(Signal[Reader]):
     FEATURES = (Feature("searched", 0.05, 1.5),)
 
     def gather(self, reader: Reader) -> None:
-        site, latest = reader.site, reader.history[: -_TIES - 1 : -1]
+        site, latest = reader.site, reader.history[: -_INTERACTIONS - 1 : -1]
         self.wanted: dict[int, float] = {}
         for age in np.flatnonzero(latest["id"] == NONE).tolist():
-            for tag in site.ties.taggings[latest["order"][age]]["tag"][:_TIES].tolist():
+            for tag in site.interactions.taggings[latest["order"][age]]["tag"][:_INTERACTIONS].tolist():
                 if site.tags.offered[tag]:
                     self.wanted.setdefault(tag, 0.6**age)
         if self.wanted:

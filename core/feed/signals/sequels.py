@@ -8,7 +8,7 @@ from core.feed.reader import Reader
 from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal
 from core.ranking.votes import Votes, ballots, leaders, tally
-from core.site.ties import FAINT
+from core.site.interactions import FAINT
 
 _ITEMS = 12  # of the user's
 _WITNESSES = 32  # for each: other users who met it at about the same time
@@ -47,16 +47,16 @@ class Sequels(Signal[Reader]):
     def _after(self, which: slice) -> Votes:
         reader, counts = self.subject, self.subject.site.counts
         return sequels(
-            reader.marks[which], reader.weights[which], reader.user, counts.audience.rows, counts.history.rows
+            reader.postings[which], reader.weights[which], reader.user, counts.audience.rows, counts.history.rows
         )
 
 
 @kernel
-def sequels(marks: Array, weights: Array, user: int, audience: Rows, history: Rows) -> Votes:
-    items, values = ballots(len(marks) * _WITNESSES * 2 * _STEPS, 4)
+def sequels(postings: Array, weights: Array, user: int, audience: Rows, history: Rows) -> Votes:
+    items, values = ballots(len(postings) * _WITNESSES * 2 * _STEPS, 4)
     size = 0
-    for i, mark in enumerate(marks):
-        witnesses = around(row(audience, mark.id), mark.at, _WITNESSES)
+    for i, posting in enumerate(postings):
+        witnesses = around(row(audience, posting.id), posting.at, _WITNESSES)
         for witness in witnesses:
             if witness.id == user or witness.value <= FAINT:
                 continue

@@ -36,22 +36,22 @@ class Companions(Signal[Draft]):
 
     def _with(self, chosen: Array) -> Votes:
         site = self.subject.site
-        return _vote(chosen, site.counts.taggings.rows, site.ties.taggings.rows)
+        return _vote(chosen, site.counts.taggings.rows, site.interactions.taggings.rows)
 
 
 @kernel
-def _vote(chosen: Array, by_tag: Rows, by_tie: Rows) -> Votes:
+def _vote(chosen: Array, by_tag: Rows, by_interaction: Rows) -> Votes:
     """The mean, over the chosen tags, of the share of their newest taggings that also gave each other tag."""
     most = 0
     for tag in chosen:
-        for mark in newest(row(by_tag, tag), _TAGGINGS):
-            most += len(row(by_tie, mark.order))
+        for posting in newest(row(by_tag, tag), _TAGGINGS):
+            most += len(row(by_interaction, posting.order))
     tags, values = ballots(most, 2)
     size = 0
     for tag in chosen:
-        marks = newest(row(by_tag, tag), _TAGGINGS)
-        for mark in marks:
-            for tagging in row(by_tie, mark.order):
-                tags[size], values[size, 0] = tagging.tag, 1 / (len(marks) + 2) / len(chosen)
+        postings = newest(row(by_tag, tag), _TAGGINGS)
+        for posting in postings:
+            for tagging in row(by_interaction, posting.order):
+                tags[size], values[size, 0] = tagging.tag, 1 / (len(postings) + 2) / len(chosen)
                 size += 1
     return tally(tags, values)

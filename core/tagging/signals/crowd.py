@@ -16,7 +16,7 @@ class Crowd(Signal[Draft]):
     def gather(self, draft: Draft) -> None:
         site = draft.site
         if len(given := site.counts.item_tags[draft.item]):
-            self.votes = _vote(given, site.counts.audience[draft.item], site.ties.taggings.rows)
+            self.votes = _vote(given, site.counts.audience[draft.item], site.interactions.taggings.rows)
             self.nominees = leaders(self.votes, 30, site.tags.offered, 0)[0]
 
     def reason(self, candidate: int, features: Array) -> str | None:
@@ -28,16 +28,16 @@ class Crowd(Signal[Draft]):
 def _vote(given: Array, audience: Array, taggings: Rows) -> Votes:
     recent = newest(audience, _TAGGERS)[::-1]
     most, highest = len(given), 0.0
-    for mark in recent:
-        most += len(row(taggings, mark.order))
-    for mark in given:
-        highest = max(highest, mark.value)
+    for posting in recent:
+        most += len(row(taggings, posting.order))
+    for posting in given:
+        highest = max(highest, posting.value)
     tags, values = ballots(most, 3)
-    for i, mark in enumerate(given):
-        tags[i], values[i, 0], values[i, 1] = mark.id, mark.value / (highest + 1), mark.value
+    for i, posting in enumerate(given):
+        tags[i], values[i, 0], values[i, 1] = posting.id, posting.value / (highest + 1), posting.value
     size = len(given)
-    for age, mark in enumerate(recent):
-        for tagging in row(taggings, mark.order):
+    for age, posting in enumerate(recent):
+        for tagging in row(taggings, posting.order):
             tags[size], values[size, 2] = tagging.tag, 1 / (1 + age)
             size += 1
     return tally(tags, values)

@@ -11,7 +11,7 @@ from core.site.likeness import GIST, tag_likeness, tag_profile, text_likeness
 from core.site.names import NONE
 from core.tagging.draft import Draft
 
-_LOOKED_AT, _KEPT = 200, 40  # of the user's newest ties, and of the taggings among them
+_LOOKED_AT, _KEPT = 200, 40  # of the user's newest interactions, and of the taggings among them
 
 
 class Habits(Signal[Draft]):
@@ -28,12 +28,12 @@ class Habits(Signal[Draft]):
         site, counts = draft.site, draft.site.counts
         if not len(counts.user_tags[draft.user]):
             return
-        ties, items = _taggings(counts.history[draft.user], site.ties.taggings.rows, draft.item)
+        interactions, items = _taggings(counts.history[draft.user], site.interactions.taggings.rows, draft.item)
         if draft.has_text:
             alike = text_likeness(site, draft.profile, items, 3 * GIST)
         else:
             alike = tag_likeness(site, tag_profile(site, np.array([draft.item])), items)
-        self.votes = _vote(ties, alike.ravel(), site.ties.taggings.rows)
+        self.votes = _vote(interactions, alike.ravel(), site.interactions.taggings.rows)
         self.nominees = leaders(self.votes, 15 if draft.has_text else 50, site.tags.offered, 0)[0]
 
     def measure(self, candidates: Array) -> Array | None:
@@ -50,27 +50,27 @@ class Habits(Signal[Draft]):
 
 @kernel
 def _taggings(history: Array, taggings: Rows, own: int) -> tuple[Array, Array]:
-    """The user's newest taggings of other items, newest first: their ties and their items."""
-    ties, items = np.empty(_KEPT, np.int64), np.empty(_KEPT, np.int64)
+    """The user's newest taggings of other items, newest first: their interactions and their items."""
+    interactions, items = np.empty(_KEPT, np.int64), np.empty(_KEPT, np.int64)
     size = 0
-    for mark in newest(history, _LOOKED_AT)[::-1]:
-        if size < _KEPT and mark.id != NONE and mark.id != own and len(row(taggings, mark.order)):
-            ties[size], items[size] = mark.order, mark.id
+    for posting in newest(history, _LOOKED_AT)[::-1]:
+        if size < _KEPT and posting.id != NONE and posting.id != own and len(row(taggings, posting.order)):
+            interactions[size], items[size] = posting.order, posting.id
             size += 1
-    return ties[:size], items[:size]
+    return interactions[:size], items[:size]
 
 
 @kernel
-def _vote(ties: Array, alike: Array, taggings: Rows) -> Votes:
+def _vote(interactions: Array, alike: Array, taggings: Rows) -> Votes:
     most, recent_total, alike_total = 0, 0.5, 0.01
-    for age, tie in enumerate(ties):
-        most += len(row(taggings, tie))
+    for age, interaction in enumerate(interactions):
+        most += len(row(taggings, interaction))
         recent_total += 1 / (1 + age / 2)
         alike_total += alike[age] ** 3
     tags, values = ballots(most, 6)
     size = 0
-    for age, tie in enumerate(ties):
-        for tagging in row(taggings, tie):
+    for age, interaction in enumerate(interactions):
+        for tagging in row(taggings, interaction):
             tags[size], vote = tagging.tag, values[size]
             vote[0], vote[1] = 1 / (1 + age / 2) / recent_total, 0.5**age
             vote[2], vote[3] = alike[age] ** 3 / alike_total, alike[age] ** 2 / (1 + age / 8)

@@ -50,8 +50,8 @@ def _vote(items: Array, cosines: Array, own: int, item_tags: Rows, born: Array, 
         recent = weight / (0.05 + age)
         total += weight
         recent_total += recent
-        for mark in row(item_tags, items[i]):
-            tags[size] = mark.id
+        for posting in row(item_tags, items[i]):
+            tags[size] = posting.id
             values[size, 0], values[size, 1], values[size, 2], values[size, 3] = weight, recent, weight**2, 1
             size += 1
     tags, sums = tally(tags[:size], values[:size])

@@ -42,8 +42,8 @@ def _lately(catalogue: Array, item_tags: Rows) -> Votes:
     tags, values = ballots(most, 1)
     size = 0
     for item in items:
-        for mark in row(item_tags, item.id):
-            tags[size], values[size, 0] = mark.id, 1
+        for posting in row(item_tags, item.id):
+            tags[size], values[size, 0] = posting.id, 1
             size += 1
     return tally(tags, values)
 
@@ -53,9 +53,9 @@ def _popularity(tags: Array, taggings: Rows, catalogue: Array, usual: float) -> 
     """Time is counted in items published, so a slow site and a busy one look alike."""
     found = np.zeros((len(tags), 4), np.float32)
     for i, tag in enumerate(tags):
-        marks = row(taggings, tag)
-        if len(marks):
-            found[i, 0], found[i, 1] = len(marks) / (len(catalogue) + 10), min(len(marks), 10)
+        postings = row(taggings, tag)
+        if len(postings):
+            found[i, 0], found[i, 1] = len(postings) / (len(catalogue) + 10), min(len(postings), 10)
             found[i, 3] = usual
-            found[i, 2] = 1 / (1 + len(catalogue) - place(catalogue, marks[-1].at, 0))
+            found[i, 2] = 1 / (1 + len(catalogue) - place(catalogue, postings[-1].at, 0))
     return found

@@ -1,7 +1,7 @@
-"""Events, and the ties that they make between users and items.
+"""Events, and the interactions that they make between users and items.
 
-A tie sums up all that one user did with one item, whatever order the events came in. Counts are made of ties, so an
-event that is repeated, late or taken back needs no case of its own. A search is a tie to no item.
+An interaction sums up all that one user did with one item, whatever order the events came in. Counts are made of interactions, so an
+event that is repeated, late or taken back needs no case of its own. A search is an interaction to no item.
 """
 
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ from core.ranking.votes import directory, position
 from core.site.names import NONE
 from core.site.tags import Tags
 
-# Kinds of event. A tie is of its highest kind, unless a dismissal is the user's last word.
+# Kinds of event. An interaction is of its highest kind, unless a dismissal is the user's last word.
 VOID, UNTAG, VIEW, DISMISS, SEARCH, LIKE, TAG, POST = range(8)
 KINDS = {"untag": UNTAG, "view": VIEW, "dismiss": DISMISS, "search": SEARCH, "like": LIKE, "tag": TAG}
 
@@ -30,7 +30,7 @@ TAGGING = np.dtype([("tag", np.int32), ("spelling", np.int32)])
 
 
 class Summary(NamedTuple):
-    """What the events of some ties come to."""
+    """What the events of some interactions come to."""
 
     kind: Array
     at: Array
@@ -40,18 +40,18 @@ class Summary(NamedTuple):
 
 
 class Events(Table):
-    COLUMNS: ClassVar = {"kind": np.int8, "at": np.float64, "tie": np.int32}
+    COLUMNS: ClassVar = {"kind": np.int8, "at": np.float64, "interaction": np.int32}
     kind: Array
     at: Array
-    tie: Array
+    interaction: Array
 
     def __init__(self) -> None:
         super().__init__()
         self.spellings = Ragged(np.int32)
-        self.of_tie = Chains()
+        self.of_interaction = Chains()
 
 
-class Ties(Table):
+class Interactions(Table):
     COLUMNS: ClassVar = {
         "user": np.int32,
         "item": np.int32,
@@ -64,7 +64,7 @@ class Ties(Table):
     item: Array
     ever_tagged: Array
     withheld: Array  # set aside while a model is tested
-    kind: Array  # this, `at` and `taggings` are as last counted: a tie to an item that is not visible is VOID
+    kind: Array  # this, `at` and `taggings` are as last counted: an interaction to an item that is not visible is VOID
     at: Array
 
     def __init__(self) -> None:
@@ -91,53 +91,53 @@ class Ties(Table):
         """Store events, and return their numbers."""
         events, known = self.events, self.size
         numbers = np.arange(events.size, events.size + len(users))
-        ties = self.index.add(_tie_keys(users, items, numbers))
+        interactions = self.index.add(_interaction_keys(users, items, numbers))
         self.grow(self.index.size)
-        self.user[ties], self.item[ties] = users, items
+        self.user[interactions], self.item[interactions] = users, items
         self.of_user.join(self.user[known : self.size])
         self.of_item.join(self.item[known : self.size])
         events.grow(events.size + len(users))
-        events.kind[numbers], events.at[numbers], events.tie[numbers] = kinds, times, ties
+        events.kind[numbers], events.at[numbers], events.interaction[numbers] = kinds, times, interactions
         events.spellings.put(numbers, np.array(tag_counts), spellings)
-        events.of_tie.join(ties)
+        events.of_interaction.join(interactions)
         return numbers
 
-    def void(self, ties: Array) -> None:
-        self.events.kind[self.events.of_tie.members(ties)] = VOID
+    def void(self, interactions: Array) -> None:
+        self.events.kind[self.events.of_interaction.members(interactions)] = VOID
 
-    def summarise(self, ties: Array, tags: Tags) -> Summary:
+    def summarise(self, interactions: Array, tags: Tags) -> Summary:
         events = self.events
-        found = events.of_tie.members(ties)
-        owners = np.searchsorted(ties, events.tie[found])
+        found = events.of_interaction.members(interactions)
+        owners = np.searchsorted(interactions, events.interaction[found])
         sequence = np.lexsort((found, events.at[found], owners))
         found, owners = found[sequence], owners[sequence]
-        kinds = np.where(self.withheld[ties[owners]], VOID, events.kind[found])
+        kinds = np.where(self.withheld[interactions[owners]], VOID, events.kind[found])
         counts, spellings = events.spellings.gather(found)
         meant = tags.into[tags.spellings.tag[spellings]].astype(np.int64)
-        *facts, standing = _summarise(len(ties), owners, kinds, events.at[found], counts, meant)
+        *facts, standing = _summarise(len(interactions), owners, kinds, events.at[found], counts, meant)
         given = np.empty(len(spellings), TAGGING)
         given["tag"], given["spelling"] = meant, spellings
         return Summary._make((*facts, given[standing != VOID]))
 
 
 @leaf
-def tie_between(ties: Lookup, user: int, item: int) -> int:
-    """The tie's number, or -1."""
-    return find(ties, _tie_key(user, item))
+def interaction_between(interactions: Lookup, user: int, item: int) -> int:
+    """The interaction's number, or -1."""
+    return find(interactions, _interaction_key(user, item))
 
 
 @kernel
-def _tie_key(user: int, item: int) -> Any:
+def _interaction_key(user: int, item: int) -> Any:
     """A one-to-one mix of the two numbers."""
     mixed = np.uint64(user << 32 | item) * np.uint64(0x9E3779B97F4A7C15)
     return np.int64(mixed ^ mixed >> np.uint64(32))
 
 
 @kernel
-def _tie_keys(users: Array, items: Array, events: Array) -> Array:
+def _interaction_keys(users: Array, items: Array, events: Array) -> Array:
     keys = np.empty(len(users), np.int64)
     for i in range(len(users)):
-        keys[i] = _tie_key(-1, events[i]) if items[i] == NONE else _tie_key(users[i], items[i])
+        keys[i] = _interaction_key(-1, events[i]) if items[i] == NONE else _interaction_key(users[i], items[i])
     return keys
 
 
@@ -145,7 +145,7 @@ def _tie_keys(users: Array, items: Array, events: Array) -> Array:
 def _summarise(
     size: int, owners: Array, kinds: Array, times: Array, counts: Array, tags: Array
 ) -> tuple[Array, Array, Array, Array, Array]:
-    """Play each tie's events, which are in time order, one tie after another.
+    """Play each interaction's events, which are in time order, one interaction after another.
 
     Returns the first four parts of a `Summary`, and how each of the events' `tags` stands at the end.
     """
@@ -154,34 +154,34 @@ def _summarise(
     standing = np.zeros(len(tags), np.int8)  # by tagging: VOID, or the kind of event that upholds it
     table = directory(tags)
     holders = np.full(len(tags), -1)  # by tag: the tagging that last gave it
-    latest = np.empty(POST + 1, np.int64)  # the tie's last event of each kind
-    read = first = 0  # the tie's taggings start at `first`
-    for event, tie in enumerate(owners):
-        if event == 0 or owners[event - 1] != tie:
+    latest = np.empty(POST + 1, np.int64)  # the interaction's last event of each kind
+    read = first = 0  # the interaction's taggings start at `first`
+    for event, interaction in enumerate(owners):
+        if event == 0 or owners[event - 1] != interaction:
             first = read
             latest[:] = -1
         this = kinds[event]
         latest[this] = event
-        ever_tagged[tie] |= this == TAG
+        ever_tagged[interaction] |= this == TAG
         for tagging in range(read, read + counts[event]):
             tag = position(table, tags[tagging])
             holder = holders[tag]
             held = standing[holder] if holder >= first else VOID
             if this == UNTAG and held == TAG:
                 standing[holder] = VOID
-                tag_counts[tie] -= 1
+                tag_counts[interaction] -= 1
             elif (this >= TAG or this == SEARCH) and held == VOID:
                 holders[tag], standing[tagging] = tagging, this
-                tag_counts[tie] += 1
+                tag_counts[interaction] += 1
             elif this == POST:
                 standing[holder] = POST
         read += counts[event]
-        if this == UNTAG and tag_counts[tie] == 0:
+        if this == UNTAG and tag_counts[interaction] == 0:
             latest[TAG] = -1
         highest = POST
         while highest > VOID and latest[highest] < 0:
             highest -= 1
         if highest != POST and latest[DISMISS] > max(latest[LIKE], latest[TAG]):
             highest = DISMISS
-        kind[tie], at[tie] = highest, times[max(0, latest[highest])]
+        kind[interaction], at[interaction] = highest, times[max(0, latest[highest])]
     return kind, at, ever_tagged, tag_counts, standing
