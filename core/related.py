@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from core.arrays.scores import SparseScores, distinct, scores_of, sum_by_id, top, top_k, top_positive
 from core.feed.reader import Reader
 from core.feed.recommender import describe
 from core.feed.signals.peers import peers
@@ -9,10 +10,9 @@ from core.jit import Array
 from core.markov.chain import complete
 from core.models import Models
 from core.queries import Recommendation, ScoredTag, ScoredUser, Topic
-from core.ranking.votes import Votes, distinct, leaders, received, tally, top, top_positive
 from core.site.interactions import FAINT
-from core.site.likeness import search, tag_likeness, tag_profile, text_likeness, text_profile
 from core.site.names import NONE
+from core.site.similarity import search, tag_cosines, tag_profile, text_cosines, text_profile
 from core.site.site import Site
 from core.text.words import CAPITAL, HASH_SHIFT
 
@@ -26,13 +26,13 @@ def similar_items(models: Models, item: int, n: int) -> list[Recommendation]:
     site, one = models.site, np.array([item])
     words, tags, shared = text_profile(site, one), tag_profile(site, one), _shared_audience(site, item)
     visible, most = site.items.visible, 2 * n + 40
-    nominees = (
+    candidate_ids = (
         search(words, site.words.postings.rows, visible, most, 6000),
         search(tags, site.counts.taggings.rows, visible, most, 3000),
-        leaders(shared, most, visible, 0),
+        top_k(shared, most, visible, 0),
     )
-    items = distinct(np.concatenate([one, *(ids for ids, _ in nominees)]))[1:]
-    cosines = np.hstack((text_likeness(site, words, items), tag_likeness(site, tags, items), received(shared, items)))
+    items = distinct(np.concatenate([one, *(ids for ids, _ in candidate_ids)]))[1:]
+    cosines = np.hstack((text_cosines(site, words, items), tag_cosines(site, tags, items), scores_of(shared, items)))
     scores = cosines @ np.array([0.5, 0.25, 0.25], np.float32)  # alike texts have far lower cosines than alike tags
     best = top(scores, n)
     reasons = [
@@ -45,17 +45,17 @@ def similar_users(models: Models, user: int, n: int) -> list[ScoredUser]:
     """By the items that they share, and by the cosine of the tags on their latest items."""
     site = models.site
 
-    def taste(one: int) -> Votes:
+    def taste(one: int) -> SparseScores:
         latest = site.counts.history[one][-30:]
         return tag_profile(site, latest["id"][latest["value"] > FAINT].astype(np.int64))
 
     by_items, alike, _ = peers(Reader(models, user), n + 20)
     own = tags, weights = taste(user)
-    leading = leaders(own, 5, site.tags.offered, 0)[0].tolist()
+    leading = top_k(own, 5, site.tags.offered, 0)[0].tolist()
     by_tags = [site.interactions.user[site.counts.taggings[tag]["order"][-n // 2 - 2 :]] for tag in leading]
     users = distinct(np.concatenate(([NONE, user], by_items, *by_tags)))[2:]
-    cosines = np.array([np.vdot(received(taste(other), tags), weights) for other in users.tolist()], np.float32)
-    scores = (np.minimum(received((by_items, alike.reshape(-1, 1)), users).ravel(), 1) + cosines) / 2
+    cosines = np.array([np.vdot(scores_of(taste(other), tags), weights) for other in users.tolist()], np.float32)
+    scores = (np.minimum(scores_of((by_items, alike.reshape(-1, 1)), users).ravel(), 1) + cosines) / 2
     best = top_positive(scores, n)
     return _users(site, users[best], scores[best])
 
@@ -65,7 +65,7 @@ def similar_tags(site: Site, tag: int, n: int) -> list[ScoredTag]:
     counts, wanted = site.counts, (np.array([tag]), np.ones((1, 1), np.float32))
     tags, cosines = complete(wanted, counts.taggings.rows, counts.item_tags.rows, site.tags.square, 1, 10 * _SAMPLE)
     cosines[tags == tag] = 0
-    tags, cosines = leaders((tags, cosines), n, site.tags.offered, 0)
+    tags, cosines = top_k((tags, cosines), n, site.tags.offered, 0)
     return list(map(ScoredTag, site.tags.spell(tags), np.minimum(cosines.ravel(), 1).tolist()))
 
 
@@ -106,14 +106,14 @@ def _as_written(site: Site, word: int) -> str:
     return text.quote(place, place + 1)
 
 
-def _shared_audience(site: Site, item: int) -> Votes:
+def _shared_audience(site: Site, item: int) -> SparseScores:
     """The cosine of the item's audience with others', shrunk where it rests on few users."""
     counts = site.counts
     fans = counts.audience[item]
     sample = fans[-_SAMPLE:]
     theirs = [counts.history[user][-_SAMPLE:] for user in sample["id"][sample["value"] > FAINT].tolist()]
     postings = np.concatenate([fans[:0], *theirs])
-    items, shared = tally(postings["id"].astype(np.int64), postings["value"].reshape(-1, 1).copy())
+    items, shared = sum_by_id(postings["id"].astype(np.int64), postings["value"].reshape(-1, 1).copy())
     shared *= len(fans) / max(1, len(sample)) / (np.sqrt(counts.audience.sizes(items) * len(fans)) + 5)[:, None]
     return items, np.minimum(shared, 1)
 

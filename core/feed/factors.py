@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from core.arrays.scores import top
 from core.arrays.state import State
 from core.arrays.timelines import Timelines
 from core.jit import Array, kernel, leaf
-from core.ranking.votes import top
 from core.site.interactions import FAINT
 from core.site.names import NONE
 from core.site.site import Site

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.arrays.ragged import Rows, row
+from core.arrays.scores import distinct, id_table, position, top, top_positive
 from core.arrays.state import State
 from core.feed.reader import Reader
 from core.feed.signals import PANEL
@@ -14,7 +15,6 @@ from core.markov.satisfaction import tagged_with
 from core.queries import FINGERPRINT, ItemMethod, ItemQuery, Recommendation, fingerprint
 from core.ranking.ranker import Ranker, probability
 from core.ranking.signal import NO_ONE, Evidence
-from core.ranking.votes import directory, distinct, position, top, top_positive
 from core.site.site import Site
 
 _FITS = {"mcts": "fits the tags that you turn to", "tsm": "fits your topics"}
@@ -78,8 +78,8 @@ def by_method(shelf: Shelf, method: ItemMethod, n: int) -> tuple[Array, Array]:
 
 
 def gather(shelf: Shelf, n: int) -> Evidence:
-    signals, nominees = PANEL.gather(shelf.reader)
-    return PANEL.measure(signals, shelf.top_up(shelf.keep(nominees), n + 40))
+    signals, candidate_ids = PANEL.gather(shelf.reader)
+    return PANEL.measure(signals, shelf.top_up(shelf.keep(candidate_ids), n + 40))
 
 
 def describe(site: Site, items: Array, scores: Array, reasons: Sequence[Sequence[str]]) -> list[Recommendation]:
@@ -106,7 +106,7 @@ def _by_topics(shelf: Shelf, n: int) -> tuple[Array, Array]:
 
 @kernel
 def _with_any(items: Array, tags: Array, item_tags: Rows) -> Array:
-    table = directory(tags)
+    table = id_table(tags)
     kept, size = np.empty(len(items), np.int64), 0
     for item in items:
         for posting in row(item_tags, item):

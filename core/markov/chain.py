@@ -3,9 +3,9 @@
 import numpy as np
 
 from core.arrays.ragged import Rows, row
+from core.arrays.scores import SparseScores, id_table, position, score_buffer, sum_by_id, top
 from core.arrays.timelines import newest
 from core.jit import Array, kernel
-from core.ranking.votes import Votes, ballots, directory, position, tally, top
 from core.site.interactions import LIKE, VIEW
 
 Baskets = tuple[Array, Array]
@@ -39,25 +39,25 @@ def baskets(history: Array, kinds: Array, taggings: Rows, item_tags: Rows, most:
 
 
 @kernel
-def frequencies(tags: Array) -> Votes:
+def frequencies(tags: Array) -> SparseScores:
     """Each tag's share of all the baskets' tags."""
-    return tally(tags, np.full((len(tags), 1), 1 / max(1, len(tags)), np.float32))
+    return sum_by_id(tags, np.full((len(tags), 1), 1 / max(1, len(tags)), np.float32))
 
 
 @kernel
-def interest(starts: Array, tags: Array, sources: Array) -> Votes:
+def interest(starts: Array, tags: Array, sources: Array) -> SparseScores:
     """I(u, i): the mean of A[l, i] over the tags l of `sources`, which is the last basket (eq. 4).
 
     A[l, i] is the share of the steps from a basket with l that led to a basket with i.
     """
-    table = directory(sources)
+    table = id_table(sources)
     steps = np.zeros(len(sources))
     before_last = starts[max(0, len(starts) - 2)]
     for tag in tags[:before_last]:
         source = position(table, tag)
         if source >= 0:
             steps[source] += 1
-    targets, values = ballots(len(tags), 1)
+    targets, values = score_buffer(len(tags), 1)
     size = 0
     for basket in range(len(starts) - 2):
         weight = 0.0
@@ -69,11 +69,13 @@ def interest(starts: Array, tags: Array, sources: Array) -> Votes:
             for tag in tags[starts[basket + 1] : starts[basket + 2]]:
                 targets[size], values[size, 0] = tag, weight
                 size += 1
-    return tally(targets[:size], values[:size])
+    return sum_by_id(targets[:size], values[:size])
 
 
 @kernel
-def complete(wanted: Votes, by_tag: Rows, item_tags: Rows, squares: Array, most_tags: int, sample: int) -> Votes:
+def complete(
+    wanted: SparseScores, by_tag: Rows, item_tags: Rows, squares: Array, most_tags: int, sample: int
+) -> SparseScores:
     """I′(u, j) = Σ I(u, i) cos(i, j), between the tags' counts over items (eqs. 6, 7).
 
     The sum runs over the `most_tags` most wanted, and a tag's newest `sample` taggings stand for them all.
@@ -83,7 +85,7 @@ def complete(wanted: Votes, by_tag: Rows, item_tags: Rows, squares: Array, most_
     for i in chosen:
         for tagging in newest(row(by_tag, tags[i]), sample):
             most += len(row(item_tags, tagging.id))
-    others, products = ballots(most, 1)
+    others, products = score_buffer(most, 1)
     size = 0
     for i in chosen:
         taggings = row(by_tag, tags[i])
@@ -92,7 +94,7 @@ def complete(wanted: Votes, by_tag: Rows, item_tags: Rows, squares: Array, most_
             for other in row(item_tags, tagging.id):
                 others[size], products[size, 0] = other.id, weight * other.value
                 size += 1
-    others, sums = tally(others, products)
+    others, sums = sum_by_id(others, products)
     for j, other in enumerate(others):
         sums[j, 0] /= np.sqrt(squares[other])
     return others, sums

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.arrays.scores import SparseScores, sum_by_id, top, top_k
 from core.jit import Array
 from core.markov.chain import Baskets, baskets, complete, frequencies, interest
 from core.markov.satisfaction import fill_up, satisfaction, tagged_with
-from core.ranking.votes import Votes, leaders, tally, top
 from core.site.site import Site
 
 LEADING_TAGS = 10  # T
@@ -38,15 +38,15 @@ class Chain:
         starts, tags = self.baskets
         self.last = tags[starts[max(0, len(starts) - 2)] :]
         wanted = interest(starts, tags, self.last)
-        self.interest: Votes = wanted if len(wanted[0]) else frequencies(tags)
-        self.completed: Votes = complete(
+        self.interest: SparseScores = wanted if len(wanted[0]) else frequencies(tags)
+        self.completed: SparseScores = complete(
             self.interest, counts.taggings.rows, counts.item_tags.rows, site.tags.square, budget.tags, budget.sample
         )
 
     def rank(self, n: int, eligible: Callable[[Array], Array]) -> tuple[Array, Array]:
         """Up to `n` of the items that `eligible` lets through, best first, and their scores."""
         site, counts, sample = self.site, self.site.counts, self.budget.sample
-        leading, _ = leaders(self.completed, LEADING_TAGS, site.tags.offered, 0)
+        leading, _ = top_k(self.completed, LEADING_TAGS, site.tags.offered, 0)
         items = eligible(tagged_with(leading, counts.taggings.rows, sample))
         who = site.interactions.user, counts.user_tags.rows
         scores = satisfaction(items, self._liking(), counts.item_tags.rows, counts.taggings.rows, *who, sample)
@@ -61,8 +61,8 @@ class Chain:
             items, scores = np.concatenate((items, others[best])), np.concatenate((scores, below))
         return items, scores
 
-    def _liking(self) -> Votes:
+    def _liking(self) -> SparseScores:
         """p(i|u)."""
         (used, shares), (wanted, weights) = frequencies(self.baskets[1]), self.completed
         mixed = np.concatenate(((1 - INTEREST_SHARE) * shares, INTEREST_SHARE * weights / (weights.sum() + 1e-9)))
-        return leaders(tally(np.concatenate((used, wanted)), mixed), self.budget.tags, self.site.tags.offered, 0)
+        return top_k(sum_by_id(np.concatenate((used, wanted)), mixed), self.budget.tags, self.site.tags.offered, 0)

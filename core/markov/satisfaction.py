@@ -3,9 +3,9 @@
 import numpy as np
 
 from core.arrays.ragged import Rows, row
+from core.arrays.scores import SparseScores, distinct, id_table, position
 from core.arrays.timelines import newest
 from core.jit import Array, kernel
-from core.ranking.votes import Votes, directory, distinct, position
 from core.site.names import NONE
 
 
@@ -19,7 +19,13 @@ def tagged_with(tags: Array, by_tag: Rows, sample: int) -> Array:
 
 @kernel
 def satisfaction(
-    items: Array, liking: Votes, item_tags: Rows, by_tag: Rows, interaction_users: Array, user_tags: Rows, sample: int
+    items: Array,
+    liking: SparseScores,
+    item_tags: Rows,
+    by_tag: Rows,
+    interaction_users: Array,
+    user_tags: Rows,
+    sample: int,
 ) -> Array:
     """S(u, r) = β Σ p(i|u) + Σ p(i|j) p(j|u), over the item's tags i ≠ j, with β = 1 (eqs. 10, 11).
 
@@ -27,7 +33,7 @@ def satisfaction(
     """
     liked, p_u = liking
     tags = distinct(np.array([np.int64(posting.id) for item in items for posting in row(item_tags, item)]))
-    tag_table, liked_table = directory(tags), directory(liked)
+    tag_table, liked_table = id_table(tags), id_table(liked)
     p_given = np.zeros((len(liked), len(tags)), np.float32)
     for j, tag in enumerate(liked):
         postings = newest(row(by_tag, tag), sample)
@@ -67,7 +73,7 @@ def fill_up(others: Array, items: Array, scores: Array, item_tags: Rows) -> Arra
     filled = np.zeros(len(others), np.float32)
     for r, item in enumerate(items):
         tags = np.array([np.int64(posting.id) for posting in row(item_tags, item)])
-        table = directory(tags)
+        table = id_table(tags)
         for n, other in enumerate(others):
             postings, shared = row(item_tags, other), 0
             for posting in postings:

@@ -6,8 +6,8 @@ from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from core.arrays.scores import SparseScores, distinct, scores_of
 from core.jit import Array
-from core.ranking.votes import Votes, distinct, received
 
 Subject = TypeVar("Subject")
 
@@ -25,12 +25,12 @@ class Feature(NamedTuple):
 class Signal(Generic[Subject]):
     """One kind of evidence about a subject: a draft to tag, or a reader to recommend to.
 
-    Most signals set `votes` and `nominees` in `gather`. One that can measure any candidate overrides `measure`.
+    Most signals set `votes` and `candidate_ids` in `gather`. One that can measure any candidate overrides `measure`.
     """
 
     FEATURES: ClassVar[tuple[Feature, ...]]
-    nominees: Array = NO_ONE
-    votes: Votes | None = None
+    candidate_ids: Array = NO_ONE
+    votes: SparseScores | None = None
 
     def __init__(self, subject: Subject) -> None:
         self.subject = subject
@@ -41,7 +41,7 @@ class Signal(Generic[Subject]):
 
     def measure(self, candidates: Array) -> Array | None:
         """A float32 row of features for each candidate, or None if there is nothing to say of any."""
-        return None if self.votes is None else received(self.votes, candidates)
+        return None if self.votes is None else scores_of(self.votes, candidates)
 
     def reason(self, candidate: int, features: Array) -> str | None:
         """A short, true sentence in the candidate's favour, if there is one."""
@@ -66,7 +66,7 @@ class Panel(Generic[Subject]):
     def gather(self, subject: Subject) -> tuple[list[Signal[Subject]], Array]:
         """The signals, and everything that they nominate."""
         signals = [signal(subject) for signal in self.signals]
-        return signals, distinct(np.concatenate([signal.nominees for signal in signals]))
+        return signals, distinct(np.concatenate([signal.candidate_ids for signal in signals]))
 
     def measure(self, signals: Sequence[Signal[Subject]], candidates: Array) -> Evidence:
         features = np.zeros((len(candidates), len(self.features)), np.float32)

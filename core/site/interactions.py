@@ -12,9 +12,9 @@ import numpy as np
 from core.arrays.chains import Chains
 from core.arrays.index import Index, Lookup, find
 from core.arrays.ragged import Ragged
+from core.arrays.scores import id_table, position
 from core.arrays.state import Table
 from core.jit import Array, kernel, leaf
-from core.ranking.votes import directory, position
 from core.site.names import NONE
 from core.site.tags import Tags
 
@@ -152,7 +152,7 @@ def _summarise(
     kind, at = np.zeros(size, np.int8), np.zeros(size, np.float64)
     ever_tagged, tag_counts = np.zeros(size, np.bool_), np.zeros(size, np.int64)
     standing = np.zeros(len(tags), np.int8)  # by tagging: VOID, or the kind of event that upholds it
-    table = directory(tags)
+    table = id_table(tags)
     holders = np.full(len(tags), -1)  # by tag: the tagging that last gave it
     latest = np.empty(POST + 1, np.int64)  # the interaction's last event of each kind
     read = first = 0  # the interaction's taggings start at `first`

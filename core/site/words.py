@@ -7,11 +7,11 @@ import numpy as np
 
 from core.arrays.index import Index, Lookup, find
 from core.arrays.ragged import Ragged, Rows
+from core.arrays.scores import distinct, score_buffer, sum_by_id, top
 from core.arrays.sparse import WEIGHTED
 from core.arrays.state import State
 from core.arrays.timelines import Timelines
 from core.jit import Array, float_bits, kernel, leaf
-from core.ranking.votes import ballots, distinct, tally, top
 from core.text.words import HASH_SHIFT, PAUSE, STOP, Text
 
 BAG_SIZE = 256  # a long text keeps its most frequent words
@@ -22,7 +22,7 @@ _ECHO = 0.99  # the weight of that second entry; the topic model takes only thos
 _TOPIC_TOKENS = 300
 
 
-class Reading(NamedTuple):
+class TextVector(NamedTuple):
     """A text against the site's vocabulary. Both sets of TF-IDF weights have length 1."""
 
     keys: Array  # of all its words
@@ -33,7 +33,7 @@ class Reading(NamedTuple):
 
 
 class Words(State):
-    """A bag weighs a word as 1 + ln(count). Its rarity is applied when the bag is read, and so is always current."""
+    """A bag weighs a word as 1 + ln(count). Its idf is applied when the bag is read, and so is always current."""
 
     def __init__(self) -> None:
         self.index = Index()
@@ -57,10 +57,10 @@ class Words(State):
         self.postings.add(bags["id"], items[owners], sign * bags["value"] / lengths[owners], born[owners])
         self.texts += sign * int(np.count_nonzero(sizes))
 
-    def read(self, text: Text) -> Reading:
+    def read(self, text: Text) -> TextVector:
         keys, counts = _weigh(text.tokens, text.title_size)
         weights, bag, values = _known(keys, counts, self.index.lookup, self.postings.rows, self.texts)
-        return Reading(keys, weights, bag["id"].astype(np.int64), values, topic_tokens(np.array([len(bag)]), bag)[1])
+        return TextVector(keys, weights, bag["id"].astype(np.int64), values, topic_tokens(np.array([len(bag)]), bag)[1])
 
 
 @kernel
@@ -79,13 +79,13 @@ def topic_tokens(sizes: Array, bags: Array) -> tuple[Array, Array]:
 
 
 @leaf
-def spread(postings: Rows, word: int) -> int:
+def document_frequency(postings: Rows, word: int) -> int:
     """How many visible items have the word."""
     return postings[0][word].size if 0 <= word < len(postings[0]) else 0
 
 
 @kernel
-def rarity(items: int, texts: int) -> np.float32:
+def idf(items: int, texts: int) -> np.float32:
     """The inverse document frequency of a word that so many items have: about ln((texts + 2) / (items + 1)) + 0.5.
 
     A float's bits are its base-2 logarithm to within 0.09, which is close enough for a weight and many times quicker.
@@ -96,7 +96,7 @@ def rarity(items: int, texts: int) -> np.float32:
 
 @kernel
 def _weigh(tokens: Array, title_size: int) -> tuple[Array, Array]:
-    keys, counts = ballots(len(tokens), 1)
+    keys, counts = score_buffer(len(tokens), 1)
     n = in_title = 0
     for i, token in enumerate(tokens):
         if not token & (STOP | PAUSE):
@@ -104,7 +104,7 @@ def _weigh(tokens: Array, title_size: int) -> tuple[Array, Array]:
             n += 1
             in_title += i < title_size
     title_words = len(distinct(keys[:in_title]))
-    keys, counts = tally(keys[:n], counts[:n])
+    keys, counts = sum_by_id(keys[:n], counts[:n])
     kept = top(counts.reshape(-1), BAG_SIZE)
     bag, weights = np.empty(2 * len(kept), np.int64), np.empty(2 * len(kept), np.float32)
     n = 0
@@ -124,8 +124,8 @@ def _known(keys: Array, counts: Array, index: Lookup, postings: Rows, texts: int
     bag, n = np.empty(len(keys), WEIGHTED), 0
     for i, key in enumerate(keys):
         word = find(index, key)
-        items = spread(postings, word)
-        weights[i] = counts[i] * rarity(items, texts)
+        items = document_frequency(postings, word)
+        weights[i] = counts[i] * idf(items, texts)
         if items:
             bag[n].id, bag[n].value, values[n] = word, counts[i], weights[i]
             n += 1

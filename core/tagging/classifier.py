@@ -10,7 +10,7 @@ from core.arrays.sparse import WEIGHTED, largest_by_row
 from core.arrays.state import State
 from core.jit import Array, kernel
 from core.site.site import Site
-from core.site.words import normalise, rarity, spread
+from core.site.words import document_frequency, idf, normalise
 
 _BLOCK = 64  # tags that are fitted together, one to a vector lane
 _MOST_TAGS = 4096
@@ -109,7 +109,7 @@ def _matrix(items: Array, bags: Rows, postings: Rows, texts: int) -> tuple[Array
     words, values = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
     for i, item in enumerate(items):
         for n, word in enumerate(row(bags, item), starts[i]):
-            words[n], values[n] = word.id, word.value * rarity(spread(postings, word.id), texts)
+            words[n], values[n] = word.id, word.value * idf(document_frequency(postings, word.id), texts)
         normalise(values[starts[i] : starts[i + 1]])
     return starts, words, values
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from core.arrays.scores import distinct, id_table, position, top
 from core.arrays.state import State
 from core.jit import Array, kernel
 from core.queries import Suggestion, TagMethod, TagQuery
 from core.ranking.ranker import Ranker, probability
 from core.ranking.signal import Evidence
-from core.ranking.votes import directory, distinct, position, top
 from core.tagging.draft import Draft
 from core.tagging.signals import PANEL
 from core.tagging.signals.phrases import quote
@@ -56,11 +56,11 @@ def names(draft: Draft, candidates: Array) -> list[str]:
 def gather(draft: Draft, prefix: str = "", n: int = 0) -> Evidence:
     """The candidates that may be suggested, at least `n` if the site has that many, and their features."""
     tags = draft.site.tags
-    signals, nominees = PANEL.gather(draft)
-    candidates = _allowed(nominees, tags.offered, draft.chosen)
+    signals, candidate_ids = PANEL.gather(draft)
+    candidates = _allowed(candidate_ids, tags.offered, draft.chosen)
     if prefix.strip() or len(candidates) < n:
         more = tags.starting_with(prefix)[: _COMPLETIONS + len(draft.chosen)]
-        candidates = _allowed(distinct(np.concatenate((nominees, more))), tags.offered, draft.chosen)
+        candidates = _allowed(distinct(np.concatenate((candidate_ids, more))), tags.offered, draft.chosen)
     return PANEL.measure(signals, candidates)
 
 
@@ -87,5 +87,5 @@ def by_topics(draft: Draft, method: TagMethod, n: int, prefix: str = "") -> tupl
 
 @kernel
 def _allowed(candidates: Array, offered: Array, chosen: Array) -> Array:
-    table = directory(chosen)
+    table = id_table(chosen)
     return np.array([tag for tag in candidates if tag < 0 or (offered[tag] and position(table, tag) < 0)])

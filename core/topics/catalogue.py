@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from core.arrays.scores import top_positive
 from core.arrays.state import State, with_room, zeros
 from core.jit import Array, kernel
-from core.ranking.votes import top_positive
 from core.topics.counts import ALPHA_VOTES, Counts
 from core.topics.draw import LANES
 

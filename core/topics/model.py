@@ -3,9 +3,9 @@
 import numpy as np
 
 from core.arrays.ragged import Ragged
+from core.arrays.scores import top_positive
 from core.arrays.state import State
 from core.jit import Array
-from core.ranking.votes import top_positive
 from core.topics.catalogue import Peaks, score
 from core.topics.counts import ADD, ALPHA_VOTES, TAKE_BACK, Counts
 from core.topics.documents import Documents

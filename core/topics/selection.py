@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.arrays.scores import top_positive
 from core.jit import Array
-from core.ranking.votes import top_positive
 from core.topics.cluster import Threads
 from core.topics.documents import Documents
 from core.topics.model import Topics

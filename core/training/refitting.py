@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Collection
 
+from core.arrays.scores import top_positive
 from core.feed.factors import Factors
 from core.models import Models
 from core.queries import Task
-from core.ranking.votes import top_positive
 from core.site.documents import documents
 from core.tagging.classifier import Classifier
 from core.topics import training

@@ -4,13 +4,13 @@ from typing import get_args
 
 import numpy as np
 
+from core.arrays.scores import top
 from core.feed.reader import Reader
 from core.feed.recommender import Shelf, by_method
 from core.jit import Array
 from core.queries import ItemMethod, ItemQuery, TagMethod, Task
 from core.ranking.fitting import Lesson
 from core.ranking.ranker import Ranker
-from core.ranking.votes import top
 from core.tagging.draft import Draft
 from core.tagging.tagger import by_topics
 from core.training.replay import Case, hits

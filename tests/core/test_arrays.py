@@ -8,10 +8,10 @@ import pytest
 from core.arrays.chains import Chains
 from core.arrays.index import Index
 from core.arrays.ragged import Strings
+from core.arrays.scores import distinct, scores_of, sum_by_id, top, top_k, top_positive
 from core.arrays.sparse import largest_by_row
 from core.arrays.timelines import Timelines, around, newest, place
 from core.ranking.ranker import peaks_of
-from core.ranking.votes import distinct, leaders, received, tally, top, top_positive
 
 
 @pytest.fixture(params=range(5))
@@ -88,10 +88,10 @@ def test_votes(rng):
     order = list(dict.fromkeys(ids.tolist()))
     sums = np.array([values[ids == id_].sum(axis=0) for id_ in range(31)])
     assert distinct(ids).tolist() == order
-    assert tally(ids, values)[1].tolist() == sums[order].tolist()
-    assert received((ids, values), np.array([30, 4, 2])).tolist() == sums[[30, 4, 2]].tolist()
+    assert sum_by_id(ids, values)[1].tolist() == sums[order].tolist()
+    assert scores_of((ids, values), np.array([30, 4, 2])).tolist() == sums[[30, 4, 2]].tolist()
     best = sorted((id_ for id_ in order if id_ % 2 and sums[id_, 1] > 0), key=lambda id_: -sums[id_, 1])
-    assert leaders(tally(ids, values), 5, np.arange(30) % 2 == 1, 1)[0].tolist() == best[:5]
+    assert top_k(sum_by_id(ids, values), 5, np.arange(30) % 2 == 1, 1)[0].tolist() == best[:5]
     assert peaks_of(values).tolist() == values.max(axis=0).tolist()
 
 

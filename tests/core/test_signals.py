@@ -11,8 +11,8 @@ from core.feed import signals as feed
 from core.feed.factors import Factors
 from core.feed.reader import Reader
 from core.feed.signals.peers import peers
-from core.site.likeness import search, tag_likeness, tag_profile, text_likeness, text_profile
-from core.site.words import rarity
+from core.site.similarity import search, tag_cosines, tag_profile, text_cosines, text_profile
+from core.site.words import idf
 from core.tagging import classifier
 from core.tagging import signals as tagging
 from core.tagging.draft import Draft
@@ -52,7 +52,7 @@ def vectors(bags, lists, rows, columns, total):
     matrix = np.zeros((rows, columns))
     for row in range(rows):
         for id_, value in zip(bags[row]["id"].tolist(), bags[row]["value"], strict=True):
-            matrix[row, id_] = value * rarity(len(lists[id_]), total)
+            matrix[row, id_] = value * idf(len(lists[id_]), total)
     return unit(matrix)
 
 
@@ -82,9 +82,9 @@ def close(found, expected):
     np.testing.assert_allclose(found, expected, atol=1e-4, rtol=1e-3)
 
 
-def test_rarity_is_near_its_logarithm():
+def test_idf_is_near_its_logarithm():
     for items in 0, 1, 7, 500, 1000:
-        assert rarity(items, 1000) == pytest.approx(np.log(1002 / (items + 1)) + 0.5, abs=0.07)
+        assert idf(items, 1000) == pytest.approx(np.log(1002 / (items + 1)) + 0.5, abs=0.07)
 
 
 def test_a_bag_weighs_counts_and_titles():
@@ -92,13 +92,13 @@ def test_a_bag_weighs_counts_and_titles():
     assert site.words.bags[1]["value"].tolist() == pytest.approx([1 + np.log(4), 0.99, 1 + np.log(2), 1, 1])
 
 
-def test_likeness(models, reader):
+def test_cosines(models, reader):
     site, counts = models.site, models.site.counts
     everything = np.arange(site.items.size)
     by_tags = vectors(counts.item_tags, counts.taggings, site.items.size, site.tags.size, counts.tagged // 2)
-    for matrix, profile, likeness in (texts(site), text_profile, text_likeness), (by_tags, tag_profile, tag_likeness):
+    for matrix, profile, similarity in (texts(site), text_profile, text_cosines), (by_tags, tag_profile, tag_cosines):
         expected = matrix @ unit(reader.weights.T @ matrix[reader.items]).T
-        close(likeness(site, profile(site, reader.items, reader.weights), everything), expected)
+        close(similarity(site, profile(site, reader.items, reader.weights), everything), expected)
 
 
 def test_search(draft):
@@ -182,7 +182,9 @@ def test_crowd_companions_and_popularity(draft):
         found["just_used"],
         [1 / (1 + (site.catalogue[0]["at"] >= some[-1]).sum()) if len(some) else 0 for some in times],
     )
-    assert has_tag(site)[-20:, tagging.Popularity(draft).nominees[0]].sum() == has_tag(site)[-20:].sum(axis=0).max()
+    assert (
+        has_tag(site)[-20:, tagging.Popularity(draft).candidate_ids[0]].sum() == has_tag(site)[-20:].sum(axis=0).max()
+    )
 
 
 def test_mentions():
@@ -246,10 +248,10 @@ def test_peers(reader):
         total += (weight := (faded + 0.15 * whole) / len(counts.audience[item]) ** 0.25)
         for user in set(counts.audience[item]["id"].tolist()) - {reader.user}:
             shared[user] += weight
-    likeness = {user: weight / total / len(counts.history[user]) ** 0.35 for user, weight in shared.items()}
+    similarity = {user: weight / total / len(counts.history[user]) ** 0.35 for user, weight in shared.items()}
     users, alike, _ = peers(reader, 99)
-    assert dict(zip(users.tolist(), alike.tolist(), strict=True)) == pytest.approx(likeness, rel=1e-4)
-    for user, value in likeness.items():
+    assert dict(zip(users.tolist(), alike.tolist(), strict=True)) == pytest.approx(similarity, rel=1e-4)
+    for user, value in similarity.items():
         votes.update(dict.fromkeys(counts.history[user]["id"].tolist(), value**2 / (alike**2).sum()))
     close(measured(feed.Peers, reader, reader.site.items.size)["peers"], votes)
 

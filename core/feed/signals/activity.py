@@ -3,11 +3,11 @@
 import numpy as np
 
 from core.arrays.ragged import Rows, row
+from core.arrays.scores import SparseScores, score_buffer, sum_by_id, top_k
 from core.arrays.timelines import newest, place
 from core.feed.reader import Reader
 from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal
-from core.ranking.votes import Votes, ballots, leaders, tally
 from core.site.items import POSTED
 
 _WINDOWS = (20, 200, 4000)  # of the site's newest interactions
@@ -30,8 +30,8 @@ class Activity(Signal[Reader]):
 
     def gather(self, reader: Reader) -> None:
         site = reader.site
-        busiest = leaders(_lately(site.counts.recent[0]), 20, site.items.visible, 0)[0]
-        self.nominees = np.concatenate((site.catalogue[0]["id"][:-31:-1], busiest, reader.models.popular[:10]))
+        busiest = top_k(_lately(site.counts.recent[0]), 20, site.items.visible, 0)[0]
+        self.candidate_ids = np.concatenate((site.catalogue[0]["id"][:-31:-1], busiest, reader.models.popular[:10]))
 
     def measure(self, candidates: Array) -> Array:
         site, counts = self.subject.site, self.subject.site.counts
@@ -47,12 +47,12 @@ class Activity(Signal[Reader]):
 
 
 @kernel
-def _lately(recent: Array) -> Votes:
+def _lately(recent: Array) -> SparseScores:
     postings = newest(recent, 300)
-    items, values = ballots(len(postings), 1)
+    items, values = score_buffer(len(postings), 1)
     for i, posting in enumerate(postings):
         items[i], values[i, 0] = posting.id, posting.value * (i + 1)
-    return tally(items, values)
+    return sum_by_id(items, values)
 
 
 @kernel

@@ -3,13 +3,13 @@
 import numpy as np
 
 from core.arrays.ragged import Rows, row
+from core.arrays.scores import SparseScores, id_table, position, score_buffer, scores_of, sum_by_id, top_k
 from core.feed.reader import Reader
 from core.jit import Array, kernel
 from core.markov.chain import interest
 from core.markov.model import Budget, Chain
 from core.markov.satisfaction import tagged_with
 from core.ranking.signal import Feature, Signal
-from core.ranking.votes import Votes, ballots, directory, leaders, position, received, tally
 
 _QUICK = Budget(history=300, tags=5, sample=10)
 
@@ -21,8 +21,8 @@ class Markov(Signal[Reader]):
         site = reader.site
         self.chain = Chain(site, reader.user, _QUICK)
         self.wanted = _wanted(self.chain.completed, *self.chain.baskets)
-        leading = leaders(self.wanted, 3, site.tags.offered, 2)[0]
-        self.nominees = tagged_with(leading, site.counts.taggings.rows, 6)
+        leading = top_k(self.wanted, 3, site.tags.offered, 2)[0]
+        self.candidate_ids = tagged_with(leading, site.counts.taggings.rows, 6)
 
     def measure(self, candidates: Array) -> Array:
         return _match(self.wanted, candidates, self.subject.site.counts.item_tags.rows)
@@ -33,20 +33,20 @@ class Markov(Signal[Reader]):
         own, last = own[site.tags.offered[own]], self.chain.last[site.tags.offered[self.chain.last]]
         for source in last[:5, None]:
             steps = np.count_nonzero(tags[: -len(self.chain.last)] == source)
-            went = received(interest(starts, tags, source), own)[:, 0] * steps * (own != source)
+            went = scores_of(interest(starts, tags, source), own)[:, 0] * steps * (own != source)
             if went.max(initial=0) > max(1.5, steps / 4):
                 return "you often go from {} to {}".format(*site.tags.spell(np.append(source, own[went.argmax()])))
-        lately = received(self.wanted, own)[:, 2]
+        lately = scores_of(self.wanted, own)[:, 2]
         if lately.max(initial=0) > 0.1:
             return f"you showed interest in {site.tags.spell(own[[lately.argmax()]])[0]}"
         return None
 
 
 @kernel
-def _wanted(completed: Votes, starts: Array, own: Array) -> Votes:
+def _wanted(completed: SparseScores, starts: Array, own: Array) -> SparseScores:
     """By tag: I′ against its highest value, the share of the baskets that have it, and the same of the last few."""
     expected, weights = completed
-    tags, values = ballots(len(expected) + len(own), 3)
+    tags, values = score_buffer(len(expected) + len(own), 3)
     highest = 1e-9
     for i in range(len(expected)):
         highest = max(highest, weights[i, 0])
@@ -57,14 +57,14 @@ def _wanted(completed: Votes, starts: Array, own: Array) -> Votes:
         for n in range(starts[basket], starts[basket + 1]):
             vote = len(expected) + n
             tags[vote], values[vote, 1], values[vote, 2] = own[n], 1 / baskets, 0.7 ** (baskets - 1 - basket)
-    return tally(tags, values)
+    return sum_by_id(tags, values)
 
 
 @kernel
-def _match(wanted: Votes, items: Array, item_tags: Rows) -> Array:
+def _match(wanted: SparseScores, items: Array, item_tags: Rows) -> Array:
     """The mean of each column over the item's taggings."""
     tags, values = wanted
-    table = directory(tags)
+    table = id_table(tags)
     found = np.zeros((len(items), 3), np.float32)
     for i, item in enumerate(items):
         total = 1.0

@@ -3,11 +3,11 @@
 import numpy as np
 
 from core.arrays.ragged import Rows, row
+from core.arrays.scores import SparseScores, score_buffer, sum_by_id, top, top_k
 from core.arrays.timelines import around
 from core.feed.reader import Reader
 from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal
-from core.ranking.votes import Votes, ballots, leaders, tally, top
 from core.site.interactions import FAINT, POST
 from core.site.names import NONE
 
@@ -23,7 +23,7 @@ class Peers(Signal[Reader]):
     def gather(self, reader: Reader) -> None:
         if len(reader.items):
             self.votes = _vote(*peers(reader, _PEERS), reader.site.counts.history.rows, reader.site.interactions.kind)
-            self.nominees = leaders(self.votes, 80, reader.site.items.visible, 0)[0]
+            self.candidate_ids = top_k(self.votes, 80, reader.site.items.visible, 0)[0]
 
     def reason(self, candidate: int, features: Array) -> str | None:
         count = int(features[1])
@@ -40,7 +40,7 @@ def peers(reader: Reader, n: int) -> tuple[Array, Array, Array]:
 def _peers(
     postings: Array, weights: Array, user: int, audience: Rows, history: Rows, n: int
 ) -> tuple[Array, Array, Array]:
-    users, values = ballots(len(postings) * _WITNESSES, 2)
+    users, values = score_buffer(len(postings) * _WITNESSES, 2)
     size, total = 0, 0.0
     for i, posting in enumerate(postings):
         witnesses = row(audience, posting.id)
@@ -51,27 +51,27 @@ def _peers(
                 users[size], values[size, 0] = witness.id, weight * witness.value
                 values[size, 1] = values[size, 0] * (witness.at - postings[0].at)
                 size += 1
-    users, sums = tally(users[:size], values[:size])
-    likeness = np.empty(len(users), np.float32)
+    users, sums = sum_by_id(users[:size], values[:size])
+    similarity = np.empty(len(users), np.float32)
     for i, peer in enumerate(users):
-        likeness[i] = sums[i, 0] / total / len(row(history, peer)) ** 0.35
-    best = top(likeness, n)
+        similarity[i] = sums[i, 0] / total / len(row(history, peer)) ** 0.35
+    best = top(similarity, n)
     chosen, alike, times = np.empty(len(best), np.int64), np.empty(len(best), np.float32), np.empty(len(best))
     for i, peer in enumerate(best):
-        chosen[i], alike[i], times[i] = users[peer], likeness[peer], postings[0].at + sums[peer, 1] / sums[peer, 0]
+        chosen[i], alike[i], times[i] = users[peer], similarity[peer], postings[0].at + sums[peer, 1] / sums[peer, 0]
     return chosen, alike, times
 
 
 @kernel
-def _vote(users: Array, likeness: Array, times: Array, history: Rows, kinds: Array) -> Votes:
-    items, values = ballots(len(users) * _CHOICES, 2)
+def _vote(users: Array, similarity: Array, times: Array, history: Rows, kinds: Array) -> SparseScores:
+    items, values = score_buffer(len(users) * _CHOICES, 2)
     size, total = 0, 1e-9
-    for alike in likeness:
+    for alike in similarity:
         total += alike * alike
     for i, user in enumerate(users):
         for posting in around(row(history, user), times[i], _CHOICES):
             if posting.value > FAINT:
-                items[size], values[size, 0] = posting.id, posting.value * likeness[i] ** 2 / total
+                items[size], values[size, 0] = posting.id, posting.value * similarity[i] ** 2 / total
                 values[size, 1] = kinds[posting.order] != POST  # to write a post is not to choose it
                 size += 1
-    return tally(items[:size], values[:size])
+    return sum_by_id(items[:size], values[:size])

@@ -5,7 +5,7 @@ import numpy as np
 from core.feed.reader import Reader
 from core.jit import Array
 from core.ranking.signal import Feature, Signal
-from core.site.likeness import GIST, tag_likeness, tag_profile, text_likeness, text_profile
+from core.site.similarity import TOP_TERMS, tag_cosines, tag_profile, text_cosines, text_profile
 
 _ITEMS = 10
 
@@ -17,5 +17,7 @@ class Refusals(Signal[Reader]):
         site, dismissed = self.subject.site, self.subject.dismissed[:_ITEMS]
         if not len(dismissed):
             return None
-        by_tags = tag_likeness(site, tag_profile(site, dismissed), candidates)
-        return np.hstack((by_tags, text_likeness(site, text_profile(site, dismissed, None, GIST), candidates, GIST)))
+        by_tags = tag_cosines(site, tag_profile(site, dismissed), candidates)
+        return np.hstack(
+            (by_tags, text_cosines(site, text_profile(site, dismissed, None, TOP_TERMS), candidates, TOP_TERMS))
+        )

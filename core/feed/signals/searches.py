@@ -6,8 +6,8 @@ from core.feed.reader import Reader
 from core.jit import Array
 from core.markov.satisfaction import tagged_with
 from core.ranking.signal import Feature, Signal
-from core.site.likeness import tag_likeness
 from core.site.names import NONE
+from core.site.similarity import tag_cosines
 
 _INTERACTIONS = 10  # a search fades over the user's next few interactions
 
@@ -23,13 +23,13 @@ class Searches(Signal[Reader]):
                 if site.tags.offered[tag]:
                     self.wanted.setdefault(tag, 0.6**age)
         if self.wanted:
-            self.nominees = tagged_with(np.array(list(self.wanted)), site.counts.taggings.rows, 20)
+            self.candidate_ids = tagged_with(np.array(list(self.wanted)), site.counts.taggings.rows, 20)
 
     def measure(self, candidates: Array) -> Array | None:
         if not self.wanted:
             return None
         profile = np.array(list(self.wanted)), np.array(list(self.wanted.values()), np.float32).reshape(-1, 1)
-        return tag_likeness(self.subject.site, profile, candidates)
+        return tag_cosines(self.subject.site, profile, candidates)
 
     def reason(self, candidate: int, features: Array) -> str | None:
         if not features[0]:

@@ -3,11 +3,11 @@
 from functools import cached_property
 
 from core.arrays.ragged import Rows, row
+from core.arrays.scores import SparseScores, score_buffer, sum_by_id, top_k
 from core.arrays.timelines import around, place
 from core.feed.reader import Reader
 from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal
-from core.ranking.votes import Votes, ballots, leaders, tally
 from core.site.interactions import FAINT
 
 _ITEMS = 12  # of the user's
@@ -27,7 +27,7 @@ class Sequels(Signal[Reader]):
     def gather(self, reader: Reader) -> None:
         if len(reader.items):
             self.votes = self._after(slice(_ITEMS))
-            self.nominees = leaders(self.votes, 40, reader.site.items.visible, 0)[0]
+            self.candidate_ids = top_k(self.votes, 40, reader.site.items.visible, 0)[0]
 
     def reason(self, candidate: int, features: Array) -> str | None:
         if features[3] < _FEWEST:
@@ -41,10 +41,10 @@ class Sequels(Signal[Reader]):
         )
 
     @cached_property
-    def _each(self) -> list[Votes]:
+    def _each(self) -> list[SparseScores]:
         return [self._after(slice(i, i + 1)) for i in range(min(_ITEMS, len(self.subject.items)))]
 
-    def _after(self, which: slice) -> Votes:
+    def _after(self, which: slice) -> SparseScores:
         reader, counts = self.subject, self.subject.site.counts
         return sequels(
             reader.postings[which], reader.weights[which], reader.user, counts.audience.rows, counts.history.rows
@@ -52,8 +52,8 @@ class Sequels(Signal[Reader]):
 
 
 @kernel
-def sequels(postings: Array, weights: Array, user: int, audience: Rows, history: Rows) -> Votes:
-    items, values = ballots(len(postings) * _WITNESSES * 2 * _STEPS, 4)
+def sequels(postings: Array, weights: Array, user: int, audience: Rows, history: Rows) -> SparseScores:
+    items, values = score_buffer(len(postings) * _WITNESSES * 2 * _STEPS, 4)
     size = 0
     for i, posting in enumerate(postings):
         witnesses = around(row(audience, posting.id), posting.at, _WITNESSES)
@@ -70,4 +70,4 @@ def sequels(postings: Array, weights: Array, user: int, audience: Rows, history:
                     values[size, 1], values[size, 2] = value * (there > here), value * (there > here and i == 0)
                     values[size, 3] = there > here and theirs[there].value > FAINT
                     size += 1
-    return tally(items[:size], values[:size])
+    return sum_by_id(items[:size], values[:size])

@@ -5,7 +5,7 @@ import numpy as np
 from core.feed.reader import Reader
 from core.jit import Array
 from core.ranking.signal import Feature, Signal
-from core.site.likeness import search, tag_likeness, tag_profile
+from core.site.similarity import search, tag_cosines, tag_profile
 
 _ITEMS = 30
 
@@ -15,15 +15,17 @@ class Tags(Signal[Reader]):
 
     def gather(self, reader: Reader) -> None:
         self.profile = tag_profile(reader.site, reader.items[:_ITEMS], reader.weights[:_ITEMS])
-        self.nominees = search(self.profile, reader.site.counts.taggings.rows, reader.site.items.visible, 20, 600)[0]
+        self.candidate_ids = search(self.profile, reader.site.counts.taggings.rows, reader.site.items.visible, 20, 600)[
+            0
+        ]
 
     def measure(self, candidates: Array) -> Array:
-        return tag_likeness(self.subject.site, self.profile, candidates)
+        return tag_cosines(self.subject.site, self.profile, candidates)
 
     def reason(self, candidate: int, features: Array) -> str | None:
         if features[1] < 0.1:
             return None
         site = self.subject.site
         profile = tag_profile(site, np.array([candidate]))
-        alike = tag_likeness(site, profile, self.subject.items[:_ITEMS])
+        alike = tag_cosines(site, profile, self.subject.items[:_ITEMS])
         return f"because {self.subject.because(int(alike.argmax()))}, which is tagged alike"

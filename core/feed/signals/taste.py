@@ -17,7 +17,7 @@ class Taste(Signal[Reader]):
         factors = reader.models.factors
         self.tastes = factors.tastes(reader.items, reader.weights)
         if len(reader.items):
-            self.nominees = factors.nearest(self.tastes[0] + 2 * self.tastes[1], 50 + min(len(reader.items), 50))
+            self.candidate_ids = factors.nearest(self.tastes[0] + 2 * self.tastes[1], 50 + min(len(reader.items), 50))
 
     def measure(self, candidates: Array) -> Array:
         return self.subject.models.factors.affinity(self.tastes, candidates)

@@ -3,10 +3,10 @@
 import numpy as np
 
 from core.arrays.ragged import Rows, row
+from core.arrays.scores import SparseScores, score_buffer, sum_by_id, top_k
 from core.arrays.timelines import newest
 from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal
-from core.ranking.votes import Votes, ballots, leaders, tally
 from core.tagging.draft import Draft
 
 _CHOSEN = 8  # the last so many steer
@@ -19,7 +19,7 @@ class Companions(Signal[Draft]):
     def gather(self, draft: Draft) -> None:
         if len(draft.chosen):
             self.votes = self._with(draft.chosen[-_CHOSEN:])
-            self.nominees = leaders(self.votes, 10 + len(draft.chosen), draft.site.tags.offered, 0)[0]
+            self.candidate_ids = top_k(self.votes, 10 + len(draft.chosen), draft.site.tags.offered, 0)[0]
 
     def measure(self, candidates: Array) -> Array | None:
         if (found := super().measure(candidates)) is not None:
@@ -34,19 +34,19 @@ class Companions(Signal[Draft]):
             return None
         return f"goes with {self.subject.site.tags.spell(chosen[np.argmax(shares)])[0]}"
 
-    def _with(self, chosen: Array) -> Votes:
+    def _with(self, chosen: Array) -> SparseScores:
         site = self.subject.site
         return _vote(chosen, site.counts.taggings.rows, site.interactions.taggings.rows)
 
 
 @kernel
-def _vote(chosen: Array, by_tag: Rows, by_interaction: Rows) -> Votes:
+def _vote(chosen: Array, by_tag: Rows, by_interaction: Rows) -> SparseScores:
     """The mean, over the chosen tags, of the share of their newest taggings that also gave each other tag."""
     most = 0
     for tag in chosen:
         for posting in newest(row(by_tag, tag), _TAGGINGS):
             most += len(row(by_interaction, posting.order))
-    tags, values = ballots(most, 2)
+    tags, values = score_buffer(most, 2)
     size = 0
     for tag in chosen:
         postings = newest(row(by_tag, tag), _TAGGINGS)
@@ -54,4 +54,4 @@ def _vote(chosen: Array, by_tag: Rows, by_interaction: Rows) -> Votes:
             for tagging in row(by_interaction, posting.order):
                 tags[size], values[size, 0] = tagging.tag, 1 / (len(postings) + 2) / len(chosen)
                 size += 1
-    return tally(tags, values)
+    return sum_by_id(tags, values)

@@ -3,12 +3,12 @@
 import numpy as np
 
 from core.arrays.ragged import Rows, row
+from core.arrays.scores import SparseScores, score_buffer, sum_by_id, top_k
 from core.arrays.timelines import newest, place
 from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal
-from core.ranking.votes import Votes, ballots, leaders, tally
-from core.site.likeness import GIST, tag_likeness, tag_profile, text_likeness
 from core.site.names import NONE
+from core.site.similarity import TOP_TERMS, tag_cosines, tag_profile, text_cosines
 from core.tagging.draft import Draft
 
 _LOOKED_AT, _KEPT = 200, 40  # of the user's newest interactions, and of the taggings among them
@@ -30,11 +30,11 @@ class Habits(Signal[Draft]):
             return
         interactions, items = _taggings(counts.history[draft.user], site.interactions.taggings.rows, draft.item)
         if draft.has_text:
-            alike = text_likeness(site, draft.profile, items, 3 * GIST)
+            alike = text_cosines(site, draft.profile, items, 3 * TOP_TERMS)
         else:
-            alike = tag_likeness(site, tag_profile(site, np.array([draft.item])), items)
+            alike = tag_cosines(site, tag_profile(site, np.array([draft.item])), items)
         self.votes = _vote(interactions, alike.ravel(), site.interactions.taggings.rows)
-        self.nominees = leaders(self.votes, 15 if draft.has_text else 50, site.tags.offered, 0)[0]
+        self.candidate_ids = top_k(self.votes, 15 if draft.has_text else 50, site.tags.offered, 0)[0]
 
     def measure(self, candidates: Array) -> Array | None:
         if (found := super().measure(candidates)) is not None:
@@ -61,13 +61,13 @@ def _taggings(history: Array, taggings: Rows, own: int) -> tuple[Array, Array]:
 
 
 @kernel
-def _vote(interactions: Array, alike: Array, taggings: Rows) -> Votes:
+def _vote(interactions: Array, alike: Array, taggings: Rows) -> SparseScores:
     most, recent_total, alike_total = 0, 0.5, 0.01
     for age, interaction in enumerate(interactions):
         most += len(row(taggings, interaction))
         recent_total += 1 / (1 + age / 2)
         alike_total += alike[age] ** 3
-    tags, values = ballots(most, 6)
+    tags, values = score_buffer(most, 6)
     size = 0
     for age, interaction in enumerate(interactions):
         for tagging in row(taggings, interaction):
@@ -75,7 +75,7 @@ def _vote(interactions: Array, alike: Array, taggings: Rows) -> Votes:
             vote[0], vote[1] = 1 / (1 + age / 2) / recent_total, 0.5**age
             vote[2], vote[3] = alike[age] ** 3 / alike_total, alike[age] ** 2 / (1 + age / 8)
             size += 1
-    return tally(tags, values)
+    return sum_by_id(tags, values)
 
 
 @kernel

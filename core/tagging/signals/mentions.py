@@ -5,11 +5,11 @@ import numpy as np
 from core.arrays.chains import Links
 from core.arrays.index import Lookup, find
 from core.arrays.ragged import Rows, row
+from core.arrays.scores import SparseScores, id_table, position, score_buffer, sum_by_id, top_k
 from core.arrays.timelines import newest, place
 from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal
-from core.ranking.votes import Votes, ballots, directory, leaders, position, tally
-from core.site.words import IN_TITLE, spread
+from core.site.words import IN_TITLE, document_frequency
 from core.tagging.draft import Draft
 from core.text.words import FRAGMENT, HASH_SHIFT, PAUSE, STOP, extend
 
@@ -42,7 +42,7 @@ class Mentions(Signal[Draft]):
             self.votes = _mentions(
                 text.tokens, text.title_size, tags.phrases.lookup, tags.of_phrase.links, tags.into, tags.offered
             )
-            self.nominees = leaders(self.votes, 40, tags.offered, EARLY)[0]
+            self.candidate_ids = top_k(self.votes, 40, tags.offered, EARLY)[0]
 
     def measure(self, candidates: Array) -> Array | None:
         if (found := super().measure(candidates)) is not None:
@@ -70,10 +70,12 @@ def earliness(start: int, title_size: int) -> float:
 
 
 @kernel
-def _mentions(tokens: Array, title_size: int, phrases: Lookup, of_phrase: Links, into: Array, offered: Array) -> Votes:
+def _mentions(
+    tokens: Array, title_size: int, phrases: Lookup, of_phrase: Links, into: Array, offered: Array
+) -> SparseScores:
     """Vote for each tag whose name is a run of tokens. A mention within a longer one is not a whole one."""
     last, previous = of_phrase
-    tags, values = ballots(2 * len(tokens), 12)
+    tags, values = score_buffer(2 * len(tokens), 12)
     size = reach = 0  # earlier mentions end before `reach`
     for start in range(len(tokens)):
         key, words, telling, longest, first = 0, 0.0, False, 0, size
@@ -98,13 +100,13 @@ def _mentions(tokens: Array, title_size: int, phrases: Lookup, of_phrase: Links,
             reach = longest
             for vote in range(first, size):
                 values[vote, WHOLE] = 1
-    return tally(tags[:size], values[:size])
+    return sum_by_id(tags[:size], values[:size])
 
 
 @kernel
 def _overlap(found: Array, tags: Array, names: Rows, title: Array, keys: Array, weights: Array) -> None:
     """How much of each name the text has, in any order."""
-    table = directory(keys)
+    table = id_table(keys)
     for i, tag in enumerate(tags):
         size = 0
         for token in row(names, tag):
@@ -141,7 +143,7 @@ def _rate(taggings: Array, words: Array, postings: Rows, own: int) -> tuple[floa
     """Of the newest items that have all the words: the weighted share that have the tag, and how many there are."""
     rarest = -1
     for n, word in enumerate(words):
-        if n == 0 or spread(postings, word) < spread(postings, rarest):
+        if n == 0 or document_frequency(postings, word) < document_frequency(postings, rarest):
             rarest = word
     asked = newest(row(postings, rarest), _PRECEDENTS)
     if len(taggings) > 3 * _PRECEDENTS:  # ask no further back than the taggings that are read
@@ -159,7 +161,7 @@ def _rate(taggings: Array, words: Array, postings: Rows, own: int) -> tuple[floa
             for i, posting in enumerate(asked):
                 spot = place(others, posting.at, posting.order)
                 weights[i] *= spot < len(others) and others[spot].id == posting.id
-    table, tagged = directory(items), np.zeros(len(items) + 1, np.bool_)
+    table, tagged = id_table(items), np.zeros(len(items) + 1, np.bool_)
     for tagging in taggings[place(taggings, asked[0].at, 0) :]:
         tagged[position(table, tagging.id)] = True
     count, weight, hits = 0, 0.0, 0.0

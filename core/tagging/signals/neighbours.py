@@ -3,11 +3,11 @@
 import numpy as np
 
 from core.arrays.ragged import Rows, row
+from core.arrays.scores import SparseScores, score_buffer, sum_by_id, top, top_k
 from core.arrays.timelines import place
 from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal
-from core.ranking.votes import Votes, ballots, leaders, tally, top
-from core.site.likeness import search, text_likeness
+from core.site.similarity import search, text_cosines
 from core.tagging.draft import Draft
 
 _POSTINGS, _SHORTLIST, _NEAREST = 5000, 45, 30
@@ -25,10 +25,10 @@ class Neighbours(Signal[Draft]):
         if len(draft.words):
             site = draft.site
             items, _ = search(draft.profile, site.words.postings.rows, site.items.visible, _SHORTLIST, _POSTINGS)
-            cosines = text_likeness(site, draft.profile, items).ravel()
+            cosines = text_cosines(site, draft.profile, items).ravel()
             tags = site.counts.item_tags.rows
             self.votes = _vote(items, cosines, draft.item, tags, site.items.born, site.catalogue[0])
-            self.nominees = leaders(self.votes, 25, site.tags.offered, 1)[0]
+            self.candidate_ids = top_k(self.votes, 25, site.tags.offered, 1)[0]
 
     def reason(self, candidate: int, features: Array) -> str | None:
         count = int(features[3])
@@ -36,11 +36,11 @@ class Neighbours(Signal[Draft]):
 
 
 @kernel
-def _vote(items: Array, cosines: Array, own: int, item_tags: Rows, born: Array, catalogue: Array) -> Votes:
+def _vote(items: Array, cosines: Array, own: int, item_tags: Rows, born: Array, catalogue: Array) -> SparseScores:
     nearest, most = top(cosines, _NEAREST), 0
     for i in nearest:
         most += len(row(item_tags, items[i]))
-    tags, values = ballots(most, 4)
+    tags, values = score_buffer(most, 4)
     size, total, recent_total = 0, 1e-3, 1e-3
     for i in nearest:
         if items[i] == own:
@@ -54,7 +54,7 @@ def _vote(items: Array, cosines: Array, own: int, item_tags: Rows, born: Array, 
             tags[size] = posting.id
             values[size, 0], values[size, 1], values[size, 2], values[size, 3] = weight, recent, weight**2, 1
             size += 1
-    tags, sums = tally(tags[:size], values[:size])
+    tags, sums = sum_by_id(tags[:size], values[:size])
     for i in range(len(tags)):
         sums[i, 0] /= total
         sums[i, 1] /= recent_total

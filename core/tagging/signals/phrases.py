@@ -5,10 +5,10 @@ import numpy as np
 from core.arrays.chains import Links, members
 from core.arrays.index import Lookup, find
 from core.arrays.ragged import Rows
+from core.arrays.scores import SparseScores, id_table, position, score_buffer, sum_by_id, top
 from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal
-from core.ranking.votes import Votes, ballots, directory, position, tally, top
-from core.site.words import rarity, spread
+from core.site.words import document_frequency, idf
 from core.tagging.draft import Draft
 from core.tagging.signals.mentions import earliness, where_found
 from core.text.words import CAPITAL, FRAGMENT, HAN, HASH_SHIFT, LENGTH, NUMBER, PAUSE, STOP, Text, extend
@@ -19,7 +19,7 @@ _MOST = 16
 _MOST_LETTERS = 40  # in a word
 
 # The features' columns. Those from CAPITALS on are means over a phrase's occurrences; the rest are sums.
-NEW, COUNT, IN_TITLE, EARLY, CAPITALS, RARITY, WORDS, LETTERS, ALONE, COHESION, FREEDOM, NOVELTY = range(12)
+NEW, COUNT, IN_TITLE, EARLY, CAPITALS, IDF, WORDS, LETTERS, ALONE, COHESION, FREEDOM, NOVELTY = range(12)
 
 
 class Phrases(Signal[Draft]):
@@ -29,7 +29,7 @@ class Phrases(Signal[Draft]):
         Feature("new_in_title", 1, 1.54),
         Feature("new_early", 0.2, 0.56),
         Feature("new_capitals", 0.5, 0.49),
-        Feature("new_rarity", 0.3, 2.83),
+        Feature("new_idf", 0.3, 2.83),
         Feature("new_words", 1, -1.38),
         Feature("new_letters", 4, 0.67),
         Feature("new_alone", 0.3, 0.0),
@@ -42,12 +42,12 @@ class Phrases(Signal[Draft]):
         if draft.has_text and draft.quotable:
             site, tokens = draft.site, draft.text.tokens[:_READ]
             tags, words = site.tags, site.words
-            rarities = _rarities(tokens, words.index.lookup, words.postings.rows, words.texts)
+            idfs = _idfs(tokens, words.index.lookup, words.postings.rows, words.texts)
             if tags.blocked.any():
-                _silence(rarities, tokens, tags.phrases.lookup, tags.of_phrase.links, tags.into, tags.blocked)
+                _silence(idfs, tokens, tags.phrases.lookup, tags.of_phrase.links, tags.into, tags.blocked)
             taken = tags.phrases.lookup, tags.of_phrase.links, tags.into, tags.uses
-            keys, values, spans = _occurrences(tokens, rarities, draft.text.title_size)
-            self.nominees, features = self.votes = _best(keys, values, spans, *taken)
+            keys, values, spans = _occurrences(tokens, idfs, draft.text.title_size)
+            self.candidate_ids, features = self.votes = _best(keys, values, spans, *taken)
             features[:, NOVELTY] = (np.count_nonzero(tags.offered) + 1) / (site.counts.tagged + 1)
 
     def reason(self, candidate: int, features: Array) -> str | None:
@@ -61,17 +61,17 @@ def quote(text: Text, candidate: int) -> str:
 
 
 @kernel
-def _rarities(tokens: Array, index: Lookup, postings: Rows, texts: int) -> Array:
+def _idfs(tokens: Array, index: Lookup, postings: Rows, texts: int) -> Array:
     """From 1 for a word that the site has never seen, towards 0; and 0 for a token that no phrase may hold."""
-    rarities = np.zeros(len(tokens), np.float32)
+    idfs = np.zeros(len(tokens), np.float32)
     for i, token in enumerate(tokens):
         if not token & (STOP | PAUSE | FRAGMENT) and token & LENGTH <= _MOST_LETTERS:
-            rarities[i] = rarity(spread(postings, find(index, token >> HASH_SHIFT)), texts) / rarity(0, texts)
-    return rarities
+            idfs[i] = idf(document_frequency(postings, find(index, token >> HASH_SHIFT)), texts) / idf(0, texts)
+    return idfs
 
 
 @kernel
-def _silence(rarities: Array, tokens: Array, phrases: Lookup, of_phrase: Links, into: Array, blocked: Array) -> None:
+def _silence(idfs: Array, tokens: Array, phrases: Lookup, of_phrase: Links, into: Array, blocked: Array) -> None:
     """Keep every mention of a blocked tag out of the phrases."""
     for start in range(len(tokens)):
         key = 0
@@ -79,30 +79,30 @@ def _silence(rarities: Array, tokens: Array, phrases: Lookup, of_phrase: Links, 
             key = extend(key, tokens[end])
             for tag in members(of_phrase, find(phrases, key)):
                 if blocked[into[tag]]:
-                    rarities[start : end + 1] = 0
+                    idfs[start : end + 1] = 0
 
 
 @kernel
-def _occurrences(tokens: Array, rarities: Array, title_size: int) -> tuple[Array, Array, Array]:
+def _occurrences(tokens: Array, idfs: Array, title_size: int) -> tuple[Array, Array, Array]:
     """Every short run of telling words: its key, its features, and the candidate that quotes it."""
-    keys, values = ballots(_LONGEST * len(tokens), NOVELTY + 1)
+    keys, values = score_buffer(_LONGEST * len(tokens), NOVELTY + 1)
     spans, size = np.empty(len(keys), np.int64), 0
     for start in range(len(tokens)):
         key, capitals, rare, letters = 0, 0, 0.0, 0
         for end in range(start, min(start + _LONGEST, len(tokens))):
-            if not rarities[end] or tokens[start] & NUMBER:
+            if not idfs[end] or tokens[start] & NUMBER:
                 break
             words, key = end + 1 - start, extend(key, tokens[end])
             capitals += tokens[end] & CAPITAL != 0
-            rare += rarities[end]
+            rare += idfs[end]
             letters += (tokens[end] & LENGTH) * (2 if tokens[end] & HAN else 1)
             if tokens[end] & HAN and letters == 2:
                 continue
-            alone = (start == 0 or not rarities[start - 1]) + (end + 1 == len(tokens) or not rarities[end + 1])
+            alone = (start == 0 or not idfs[start - 1]) + (end + 1 == len(tokens) or not idfs[end + 1])
             keys[size], spans[size] = key, ~(start * (_LONGEST + 1) + words)
             values[size, COUNT], values[size, IN_TITLE] = 1, start < title_size
             values[size, EARLY], values[size, CAPITALS] = earliness(start, title_size), capitals / words
-            values[size, RARITY], values[size, WORDS] = rare / words, words - 1
+            values[size, IDF], values[size, WORDS] = rare / words, words - 1
             values[size, LETTERS], values[size, ALONE] = letters, alone / 2
             size += 1
     _weigh_overlaps(keys[:size], values[:size], spans[:size], len(tokens))
@@ -112,8 +112,8 @@ def _occurrences(tokens: Array, rarities: Array, title_size: int) -> tuple[Array
 @kernel
 def _weigh_overlaps(keys: Array, values: Array, spans: Array, tokens: int) -> None:
     """A phrase coheres if its parts seldom come without it, and is free if it often comes without a longer one."""
-    distinct, totals = tally(keys, np.ones((len(keys), 1), np.float32))
-    table, counts = directory(distinct), np.zeros((tokens + 1, _LONGEST + 2), np.float32)
+    distinct, totals = sum_by_id(keys, np.ones((len(keys), 1), np.float32))
+    table, counts = id_table(distinct), np.zeros((tokens + 1, _LONGEST + 2), np.float32)
     for i, span in enumerate(spans):
         counts[divmod(~span, _LONGEST + 1)] = totals[position(table, keys[i]), 0]
     for i, span in enumerate(spans):
@@ -133,17 +133,17 @@ def _best(
     of_phrase: Links,
     into: Array,
     uses: Array,
-) -> Votes:
+) -> SparseScores:
     """The likeliest phrases. One with the key of a tag in use is left out."""
-    distinct, sums = tally(keys, values)
+    distinct, sums = sum_by_id(keys, values)
     merits = np.zeros(len(distinct), np.float32)
     for i in range(len(sums)):
         sums[i, NEW] = 1
         for column in range(CAPITALS, NOVELTY):
             sums[i, column] /= sums[i, COUNT]
-        weight = (np.sqrt(sums[i, COUNT]) + 2 * sums[i, IN_TITLE]) * (0.2 + sums[i, RARITY]) * (1 + sums[i, CAPITALS])
+        weight = (np.sqrt(sums[i, COUNT]) + 2 * sums[i, IN_TITLE]) * (0.2 + sums[i, IDF]) * (1 + sums[i, CAPITALS])
         merits[i] = weight * (0.5 + sums[i, ALONE]) * (1 + 2 * sums[i, COHESION]) / (1 + sums[i, WORDS])
-    best, found = ballots(_MOST, NOVELTY + 1)
+    best, found = score_buffer(_MOST, NOVELTY + 1)
     size = 0
     for i in top(merits, 3 * _MOST):
         taken = False

@@ -3,10 +3,10 @@
 import numpy as np
 
 from core.arrays.ragged import Rows, row
+from core.arrays.scores import SparseScores, score_buffer, sum_by_id, top_k
 from core.arrays.timelines import newest, place
 from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal
-from core.ranking.votes import Votes, ballots, leaders, tally
 from core.tagging.draft import Draft
 
 _LATELY = 20  # items
@@ -23,7 +23,7 @@ class Popularity(Signal[Draft]):
     def gather(self, draft: Draft) -> None:
         site = draft.site
         tags, counts = lately = _lately(site.catalogue[0], site.counts.item_tags.rows)
-        self.nominees = leaders(lately, 8, site.tags.offered, 0)[0]
+        self.candidate_ids = top_k(lately, 8, site.tags.offered, 0)[0]
         self.usual = (counts.sum() - np.count_nonzero(site.tags.uses[tags] == 1)) / _LATELY  # known tags on an item
 
     def measure(self, candidates: Array) -> Array:
@@ -35,17 +35,17 @@ class Popularity(Signal[Draft]):
 
 
 @kernel
-def _lately(catalogue: Array, item_tags: Rows) -> Votes:
+def _lately(catalogue: Array, item_tags: Rows) -> SparseScores:
     items, most = newest(catalogue, _LATELY), 0
     for item in items:
         most += len(row(item_tags, item.id))
-    tags, values = ballots(most, 1)
+    tags, values = score_buffer(most, 1)
     size = 0
     for item in items:
         for posting in row(item_tags, item.id):
             tags[size], values[size, 0] = posting.id, 1
             size += 1
-    return tally(tags, values)
+    return sum_by_id(tags, values)
 
 
 @kernel

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from core.arrays.scores import SparseScores, score_buffer, top
 from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal
-from core.ranking.votes import Votes, ballots, top
 from core.tagging.draft import Draft
 
 _MEASURED, _NOMINATED = 80, 35
@@ -24,10 +24,10 @@ class Wording(Signal[Draft]):
             self.votes = _vote(
                 model.margins(draft.words, draft.weights), model.biases, model.tags, draft.site.tags.into
             )
-            self.nominees = self.votes[0][:_NOMINATED]
+            self.candidate_ids = self.votes[0][:_NOMINATED]
 
     def measure(self, candidates: Array) -> Array | None:
-        if (found := super().measure(candidates)) is not None and len(self.nominees):
+        if (found := super().measure(candidates)) is not None and len(self.candidate_ids):
             found[:, 3] = candidates > 0
         return found
 
@@ -36,9 +36,9 @@ class Wording(Signal[Draft]):
 
 
 @kernel
-def _vote(margins: Array, biases: Array, tags: Array, into: Array) -> Votes:
+def _vote(margins: Array, biases: Array, tags: Array, into: Array) -> SparseScores:
     best = top(margins, _MEASURED)
-    ids, values = ballots(len(best), 4)
+    ids, values = score_buffer(len(best), 4)
     for rank, i in enumerate(best):
         ids[rank] = into[tags[i]]
         values[rank, 0], values[rank, 1] = np.exp(4 * margins[i]), 1 / (1 + rank)

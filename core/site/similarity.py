@@ -6,31 +6,31 @@ A profile is a sparse vector over words or tags: ids, and one or two columns of 
 import numpy as np
 
 from core.arrays.ragged import Rows, row
+from core.arrays.scores import SparseScores, id_table, position, score_buffer, sum_by_id, top, top_k
 from core.arrays.timelines import newest
 from core.jit import Array, kernel
-from core.ranking.votes import Votes, ballots, directory, leaders, position, tally, top
 from core.site.site import Site
-from core.site.words import normalise, rarity, spread
+from core.site.words import document_frequency, idf, normalise
 
 _PROBES = 32  # the weightiest words or tags lead a search
-GIST, _WHOLE = 24, 2000  # how many of an item's words or tags are read: its commonest words, or all
+TOP_TERMS, _WHOLE = 24, 2000  # how many of an item's words or tags are read: its commonest words, or all
 
 
-def text_profile(site: Site, items: Array, weights: Array | None = None, depth: int = _WHOLE) -> Votes:
+def text_profile(site: Site, items: Array, weights: Array | None = None, depth: int = _WHOLE) -> SparseScores:
     """The sum of some items' TF-IDF vectors, under each column of `weights`. Each gives its `depth` commonest words."""
     return _profile(items, _or_even(weights, items), *_words(site), depth)
 
 
-def tag_profile(site: Site, items: Array, weights: Array | None = None) -> Votes:
+def tag_profile(site: Site, items: Array, weights: Array | None = None) -> SparseScores:
     return _profile(items, _or_even(weights, items), *_tags(site), _WHOLE)
 
 
-def text_likeness(site: Site, profile: Votes, items: Array, depth: int = _WHOLE) -> Array:
+def text_cosines(site: Site, profile: SparseScores, items: Array, depth: int = _WHOLE) -> Array:
     """The cosine of each item with each column of the profile."""
     return _cosines(profile, items, *_words(site), depth)
 
 
-def tag_likeness(site: Site, profile: Votes, items: Array) -> Array:
+def tag_cosines(site: Site, profile: SparseScores, items: Array) -> Array:
     return _cosines(profile, items, *_tags(site), _WHOLE)
 
 
@@ -47,52 +47,52 @@ def _or_even(weights: Array | None, items: Array) -> Array:
 
 
 @kernel
-def search(profile: Votes, lists: Rows, allowed: Array, n: int, budget: int) -> Votes:
+def search(profile: SparseScores, lists: Rows, allowed: Array, n: int, budget: int) -> SparseScores:
     """The items that share the most weight with a profile's last column, among the newest `budget` in its lists."""
     ids, weights = profile[0], profile[1][:, -1].copy()
-    items, values = ballots(budget, 1)
+    items, values = score_buffer(budget, 1)
     probes = top(weights, _PROBES)
     size = 0
     for done, probe in enumerate(probes):
         for posting in newest(row(lists, ids[probe]), (budget - size) // min(8, len(probes) - done)):
             items[size], values[size, 0] = posting.id, weights[probe] * posting.value
             size += 1
-    return leaders(tally(items[:size], values[:size]), n, allowed, 0)
+    return top_k(sum_by_id(items[:size], values[:size]), n, allowed, 0)
 
 
 @kernel
-def _profile(items: Array, weights: Array, bags: Rows, lists: Rows, total: int, depth: int) -> Votes:
+def _profile(items: Array, weights: Array, bags: Rows, lists: Rows, total: int, depth: int) -> SparseScores:
     most = 0
     for item in items:
         most += len(row(bags, item)[:depth])
-    ids, values = ballots(most, weights.shape[1])
+    ids, values = score_buffer(most, weights.shape[1])
     size = 0
     for i, item in enumerate(items):
         square = np.float32(0)
         for entry in row(bags, item)[:depth]:
-            square += (entry.value * rarity(spread(lists, entry.id), total)) ** 2
+            square += (entry.value * idf(document_frequency(lists, entry.id), total)) ** 2
         for entry in row(bags, item)[:depth]:
-            ids[size], value = entry.id, entry.value * rarity(spread(lists, entry.id), total) / np.sqrt(square)
+            ids[size], value = entry.id, entry.value * idf(document_frequency(lists, entry.id), total) / np.sqrt(square)
             for column in range(weights.shape[1]):
                 values[size, column] = weights[i, column] * value
             size += 1
-    ids, sums = tally(ids, values)
+    ids, sums = sum_by_id(ids, values)
     for column in range(weights.shape[1]):
         normalise(sums[:, column])
     return ids, sums
 
 
 @kernel
-def _cosines(profile: Votes, items: Array, bags: Rows, lists: Rows, total: int, depth: int) -> Array:
+def _cosines(profile: SparseScores, items: Array, bags: Rows, lists: Rows, total: int, depth: int) -> Array:
     ids, weights = profile
     cosines = np.zeros((len(items), weights.shape[1]), np.float32)
     if not len(ids):
         return cosines
-    table, last = directory(ids), weights.shape[1] - 1
+    table, last = id_table(ids), weights.shape[1] - 1
     for i, item in enumerate(items):
         square, first_product, last_product = np.float32(1e-9), np.float32(0), np.float32(0)
         for entry in row(bags, item)[:depth]:
-            value, shared = entry.value * rarity(spread(lists, entry.id), total), position(table, entry.id)
+            value, shared = entry.value * idf(document_frequency(lists, entry.id), total), position(table, entry.id)
             square += value * value
             value *= np.float32(shared >= 0)
             first_product += value * weights[shared, 0]

@@ -8,21 +8,21 @@ from core.jit import Array, float_bits, kernel, leaf
 
 _FAR = 2**62
 
-Votes = tuple[Array, Array]
+SparseScores = tuple[Array, Array]
 """Ids, as int64, and a row of float32 values for each."""
 
-Directory = tuple[Array, Array]
+IdTable = tuple[Array, Array]
 """Slots that hold ids' numbers, from 1; and the ids, by number."""
 
 
 @kernel
-def ballots(most: int, width: int) -> Votes:
+def score_buffer(most: int, width: int) -> SparseScores:
     """Room for that many votes."""
     return np.empty(most, np.int64), np.zeros((most, width), np.float32)
 
 
 @kernel
-def tally(ids: Array, values: Array) -> Votes:
+def sum_by_id(ids: Array, values: Array) -> SparseScores:
     """Each id once, in order of first appearance, with the sum of its rows."""
     (_, seen), places = _number(ids, 2)
     return seen[1:], _sums(places, values, len(seen))
@@ -34,22 +34,22 @@ def distinct(ids: Array) -> Array:
 
 
 @kernel
-def directory(ids: Array) -> Directory:
+def id_table(ids: Array) -> IdTable:
     """A hash table in which `position` finds ids, by their order of first appearance."""
     return _number(ids, 4)[0]
 
 
 @leaf
-def position(table: Directory, id_: int) -> int:
+def position(table: IdTable, id_: int) -> int:
     """Where `id_` stands among the ids that the table was made of, or -1."""
     return table[0][_slot(table, id_)] - 1
 
 
 @kernel
-def received(votes: Votes, candidates: Array) -> Array:
+def scores_of(votes: SparseScores, candidates: Array) -> Array:
     """The sum of the votes for each of some distinct candidates."""
     ids, values = votes
-    table, places = directory(candidates), np.empty(len(ids), np.uint32)
+    table, places = id_table(candidates), np.empty(len(ids), np.uint32)
     for vote in range(len(ids)):
         places[vote] = position(table, ids[vote]) + 1
     return _sums(places, values, len(candidates) + 1)
@@ -99,14 +99,14 @@ def top_positive(scores: Array, n: int) -> Array:
 
 
 @kernel
-def leaders(votes: Votes, n: int, allowed: Array, column: int = 0) -> Votes:
+def top_k(votes: SparseScores, n: int, allowed: Array, column: int = 0) -> SparseScores:
     """Of tallied votes, the `n` highest by one column. An id must be `allowed` and its value positive."""
     ids, values = votes
     scores = np.zeros(len(ids), np.float32)
     for i, id_ in enumerate(ids):
         if allowed[id_]:
             scores[i] = values[i, column]
-    best_ids, best_values = ballots(min(n, len(ids)), values.shape[1])
+    best_ids, best_values = score_buffer(min(n, len(ids)), values.shape[1])
     size = 0
     for i in top(scores, n):
         if scores[i] > 0:
@@ -118,7 +118,7 @@ def leaders(votes: Votes, n: int, allowed: Array, column: int = 0) -> Votes:
 
 
 @kernel
-def _number(ids: Array, room: int) -> tuple[Directory, Array]:
+def _number(ids: Array, room: int) -> tuple[IdTable, Array]:
     """Number the ids from 1, in order of first appearance. Returns their table, and the number of each."""
     size = 16
     while size < room * len(ids):
@@ -135,7 +135,7 @@ def _number(ids: Array, room: int) -> tuple[Directory, Array]:
 
 
 @leaf
-def _slot(table: Directory, id_: int) -> Any:
+def _slot(table: IdTable, id_: int) -> Any:
     """The slot that holds an id's number, or the empty slot where it would go.
 
     Whether an id is there is a coin toss, which no processor can predict. So an empty slot points to a copy of the
