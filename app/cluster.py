@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from core.topics.cluster import Cluster, Resident
+from core.models.topics.cluster import Cluster, Resident
 
 PATIENCE = 60.0
 """Seconds to wait for a scheduler, or for a cluster to have any worker."""

@@ -4,7 +4,7 @@
     python -m benchmarks.accuracy items TAGGINGS.csv[.xz]
     python -m benchmarks.accuracy feed POSTS.jsonl[.xz] ANSWERS.csv[.xz]
 
-`benchmarks.tasks` says how each is split. A signal's worth is the nDCG that is lost when its features are blanked and
+`benchmarks.tasks` says how each is split. A signal's sample_weights is the nDCG that is lost when its features are blanked and
 the ranker is fitted anew; its candidates stay.
 """
 
@@ -22,14 +22,14 @@ from benchmarks.measures import calibration_error, ndcg
 from benchmarks.report import print_table
 from core.engine import Engine
 from core.feed import recommender
+from core.models.topics.cluster import Threads
 from core.queries import ItemMethod, ItemQuery, TagMethod, TagQuery, Task
-from core.ranking.fitting import Lesson, fit
+from core.ranking.fitting import QueryGroup, fit
 from core.tagging import tagger
 from core.text.tags import fold
-from core.topics.cluster import Threads
 from core.training import train
+from core.training.backtest import Backtest
 from core.training.scoring import DEPTHS, blend_score
-from core.training.trial import Trial
 
 _SEEDS = 3  # rankers whose scores are averaged
 
@@ -40,27 +40,29 @@ def ranking(engine: Engine, query: TagQuery | ItemQuery) -> dict[str, float]:
     return {one.id: one.score for one in engine.recommend(query)}
 
 
-def lesson(engine: Engine, query: TagQuery | ItemQuery, truth: Set[str]) -> Lesson:
+def group(engine: Engine, query: TagQuery | ItemQuery, truth: Set[str]) -> QueryGroup:
     if isinstance(query, TagQuery):
         _, candidates, features = tagger.gather(draft := engine.draft(query))
         names = [fold(name) for name in tagger.names(draft, candidates)]
     else:
-        _, candidates, features = recommender.gather(recommender.Shelf(engine.reader(query.user), query), query.n)
+        _, candidates, features = recommender.gather(recommender.Filter(engine.reader(query.user), query), query.n)
         names = engine.models.site.items.ids.strings.get_all(candidates)
-    return Lesson(features, np.array([name in truth for name in names], bool))
+    return QueryGroup(features, np.array([name in truth for name in names], bool))
 
 
-def worths(task: Task, practice: Sequence[Lesson], exam: Sequence[tuple[Lesson, int]]) -> Iterator[list[str]]:
+def worths(
+    task: Task, training_set: Sequence[QueryGroup], test_set: Sequence[tuple[QueryGroup, int]]
+) -> Iterator[list[str]]:
     panel = tagger.PANEL if task == "tags" else recommender.PANEL
 
     def score(blanked: slice) -> float:
         kept = np.ones(len(panel.features), np.float32)
         kept[blanked] = 0
-        lessons = [Lesson(features * kept, right) for features, right in practice]
+        groups = [QueryGroup(features * kept, right) for features, right in training_set]
         return mean(
-            blend_score(ranker, Lesson(features * kept, right), truths, DEPTHS[task])
-            for ranker in (fit(Engine().ranker(task), lessons, seed) for seed in range(_SEEDS))
-            for (features, right), truths in exam
+            blend_score(ranker, QueryGroup(features * kept, right), truths, DEPTHS[task])
+            for ranker in (fit(Engine().ranker(task), groups, seed) for seed in range(_SEEDS))
+            for (features, right), truths in test_set
         )
 
     whole = score(slice(0))
@@ -73,9 +75,9 @@ def rows(task: Task, split: tasks.Split, signals: bool) -> Iterator[list[str]]:
     engine.apply((0, change) for change in split.past)
     if signals:
         with Threads(2) as threads:
-            record = Trial(engine, None, threads, lambda _: None).records[task]
+            record = Backtest(engine, None, threads, lambda _: None).records[task]
     train(engine)
-    scores, shown, exam = defaultdict(list), [], []
+    scores, shown, test_set = defaultdict(list), [], []
     for query, truth in split.cases(engine):
         for method in get_args(TagMethod if task == "tags" else ItemMethod):
             ranked = ranking(engine, query._replace(method=method))
@@ -83,7 +85,7 @@ def rows(task: Task, split: tasks.Split, signals: bool) -> Iterator[list[str]]:
             if method == "blend":
                 shown += [(name, score, name in truth) for name, score in ranked.items()]
         if signals:
-            exam.append((lesson(engine, query, truth), len(truth)))
+            test_set.append((group(engine, query, truth), len(truth)))
     yield from ([f"nDCG@{DEPTHS[task]}: {method}", f"{mean(some):.3f}"] for method, some in scores.items())
     names, chances, right = zip(*shown, strict=True)
     if task == "tags":
@@ -91,7 +93,7 @@ def rows(task: Task, split: tasks.Split, signals: bool) -> Iterator[list[str]]:
     else:
         yield ["catalogue recommended", f"{len(set(names)) / len(engine.models.site.catalogue[0]):.0%}"]
     if signals:
-        yield from worths(task, record.practice + record.exam, exam)
+        yield from worths(task, record.training_set + record.test_set, test_set)
 
 
 def main() -> None:

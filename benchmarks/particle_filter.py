@@ -13,14 +13,14 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.sampler import read_documents
-from core.topics.documents import Documents
-from core.topics.model import Topics
-from core.topics.selection import tag_accuracy
-from core.topics.tokens import WORD
-from core.topics.training import default_topics, train
+from core.models.topics.documents import Documents
+from core.models.topics.model import TopicModel
+from core.models.topics.selection import tag_accuracy
+from core.models.topics.tokens import WORD
+from core.models.topics.training import default_topics, train
 
 
-def perplexity(model: Topics, test: Documents, vocabulary: int) -> float:
+def perplexity(model: TopicModel, test: Documents, vocabulary: int) -> float:
     """Over the words numbered below `vocabulary`."""
     logs = []
     for words, tags, _ in test.each():

@@ -14,13 +14,13 @@ from pathlib import Path
 import numpy as np
 
 from core.jit import Array
+from core.models.topics.chain import GibbsChain, log_evidence
+from core.models.topics.cluster import Threads
+from core.models.topics.documents import Documents
+from core.models.topics.sampler import Corpus, Shape
+from core.models.topics.tokens import ALPHA, PRIORS, WORD
 from core.text.markup import prose
 from core.text.words import HASH_SHIFT, NUMBER, PAUSE, STOP, Text
-from core.topics.chain import Chain, log_evidence
-from core.topics.cluster import Threads
-from core.topics.documents import Documents
-from core.topics.sampler import Corpus, Shape
-from core.topics.tokens import ALPHA, PRIORS, WORD
 
 MAX_WORDS = 400
 TURN = 10
@@ -76,7 +76,7 @@ def compare(corpus: Corpus, topics: int, sweeps: int) -> str:
 
     shape = Shape(topics, ALPHA, (int(corpus.rows.max()) + 1, 0, 0), PRIORS)
     with Threads(1) as thread, Threads(2) as threads:
-        one, two = Chain(shape, corpus, thread, 1), Chain(shape, corpus, threads, 1)
+        one, two = GibbsChain(shape, corpus, thread, 1), GibbsChain(shape, corpus, threads, 1)
         turns = []
         for _ in range(sweeps // TURN):
             start = time.perf_counter()

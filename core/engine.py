@@ -9,10 +9,10 @@ import numpy as np
 from core import related
 from core.arrays.state import State
 from core.changes import Block, Deletion, Entry, Event, Post, key
-from core.feed.reader import Reader
+from core.feed.context import UserContext
 from core.feed.recommender import Recommender
 from core.feed.signals import PANEL as FEED_PANEL
-from core.models import Models
+from core.models.all import Models
 from core.queries import (
     ItemMethod,
     ItemQuery,
@@ -76,8 +76,8 @@ class Engine(State):
     def recommend(self, query: ItemQuery) -> list[Recommendation]:
         return self.recommender.recommend(self.reader(query.user), query)
 
-    def reader(self, user: str) -> Reader:
-        return Reader(self.models, self.models.site.users.ids.number(user))
+    def reader(self, user: str) -> UserContext:
+        return UserContext(self.models, self.models.site.users.ids.number(user))
 
     def draft(self, query: TagQuery) -> Draft:
         site = self.models.site

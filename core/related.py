@@ -3,12 +3,12 @@
 import numpy as np
 
 from core.arrays.scores import SparseScores, distinct, scores_of, sum_by_id, top, top_k, top_positive
-from core.feed.reader import Reader
+from core.feed.context import UserContext
 from core.feed.recommender import describe
-from core.feed.signals.peers import peers
+from core.feed.signals.user_knn import nearest_users
 from core.jit import Array
-from core.markov.chain import complete
-from core.models import Models
+from core.models.all import Models
+from core.models.markov.chain import complete
 from core.queries import Recommendation, ScoredTag, ScoredUser, Topic
 from core.site.interactions import FAINT
 from core.site.names import NONE
@@ -45,16 +45,16 @@ def similar_users(models: Models, user: int, n: int) -> list[ScoredUser]:
     """By the items that they share, and by the cosine of the tags on their latest items."""
     site = models.site
 
-    def taste(one: int) -> SparseScores:
+    def user_vector(one: int) -> SparseScores:
         latest = site.counts.history[one][-30:]
         return tag_profile(site, latest["id"][latest["value"] > FAINT].astype(np.int64))
 
-    by_items, alike, _ = peers(Reader(models, user), n + 20)
-    own = tags, weights = taste(user)
+    by_items, alike, _ = nearest_users(UserContext(models, user), n + 20)
+    own = tags, weights = user_vector(user)
     leading = top_k(own, 5, site.tags.offered, 0)[0].tolist()
     by_tags = [site.interactions.user[site.counts.taggings[tag]["order"][-n // 2 - 2 :]] for tag in leading]
     users = distinct(np.concatenate(([NONE, user], by_items, *by_tags)))[2:]
-    cosines = np.array([np.vdot(scores_of(taste(other), tags), weights) for other in users.tolist()], np.float32)
+    cosines = np.array([np.vdot(scores_of(user_vector(other), tags), weights) for other in users.tolist()], np.float32)
     scores = (np.minimum(scores_of((by_items, alike.reshape(-1, 1)), users).ravel(), 1) + cosines) / 2
     best = top_positive(scores, n)
     return _users(site, users[best], scores[best])

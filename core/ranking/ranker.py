@@ -12,7 +12,7 @@ HIDDEN = 48
 
 
 class Ranker(State):
-    """Turns candidates' features into log-odds. Until it is fitted, only the features' built-in weights count.
+    """Turns candidates' features into logits. Until it is fitted, only the features' built-in weights count.
 
     The hidden layer also sees each feature's highest value among the candidates, so it can tell "the best of a weak
     field" from "one of many strong ones".
@@ -31,12 +31,12 @@ class Ranker(State):
     def scaled(self, features: Array) -> Array:
         return np.log1p(features * self.gain)
 
-    def odds(self, features: Array) -> Array:
+    def logits(self, features: Array) -> Array:
         scaled = self.scaled(features)
         return self.forward(scaled, peaks_of(scaled))[0]
 
     def forward(self, scaled: Array, peaks: Array) -> tuple[Array, Array]:
-        """The log-odds and the hidden layer, for one query's candidates or a stack of queries."""
+        """The logits and the hidden layer, for one query's candidates or a stack of queries."""
         hidden = scaled @ self.inner
         hidden += peaks @ self.context + self.offset
         np.maximum(hidden, 0, out=hidden)
@@ -53,5 +53,5 @@ def peaks_of(scaled: Array) -> Array:
     return peaks
 
 
-def probability(odds: Array) -> Array:
-    return np.exp(-np.logaddexp(0, -odds))
+def probability(logits: Array) -> Array:
+    return np.exp(-np.logaddexp(0, -logits))

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from core.jit import Array
-from core.models import Models
+from core.models.all import Models
 from core.site.names import NONE
 from core.text.words import Text
 

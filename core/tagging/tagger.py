@@ -32,7 +32,7 @@ class Tagger(State):
             return [Suggestion(name, score, False, reasons) for name, score in ranked if score >= query.min_score]
         evidence = gather(draft, query.prefix, query.n)
         candidates = evidence.candidates
-        scores = probability((self.texts if draft.has_text else self.bookmarks).odds(evidence.features))
+        scores = probability((self.texts if draft.has_text else self.bookmarks).logits(evidence.features))
         if query.prefix.strip():
             scores = _given_prefix(draft, query.prefix, candidates, scores)
         chosen = {fold(tag) for tag in query.tags}

@@ -1,15 +1,15 @@
-"""Retraining and evaluation. Both start with the same trial on held-out history."""
+"""Retraining and evaluation. Both start with the same backtest on held-out history."""
 
 from typing import Any, Literal, NamedTuple
 
 from core.engine import Engine
-from core.topics.cluster import Cluster, Threads
-from core.topics.selection import choose_topics
-from core.topics.training import THREADS
+from core.models.topics.cluster import Cluster, Threads
+from core.models.topics.selection import choose_topics
+from core.models.topics.training import THREADS
+from core.training.backtest import Backtest, Progress
 from core.training.gate import rejection_reason
 from core.training.refitting import refit, refit_topics, visible_documents
 from core.training.scoring import DEPTHS
-from core.training.trial import Progress, Trial
 
 
 class Outcome(NamedTuple):
@@ -34,22 +34,24 @@ def train(
         workers = cluster or threads
         if topics == "auto":
             choice = choose_topics(visible_documents(models), cluster=workers)
-            topics, scores["topics"] = choice.topics, [trial._asdict() for trial in choice.trials]
-        trial = Trial(engine, topics, workers, lambda done: progress(0.6 * done))
+            topics, scores["topics"] = choice.topics, [backtest._asdict() for backtest in choice.trials]
+        backtest = Backtest(engine, topics, workers, lambda done: progress(0.6 * done))
         refit_topics(models, topics, workers, 1.0, lambda done: progress(0.6 + 0.3 * done))
         refit(models, workers, DEPTHS)
-    engine.tagger.texts, engine.tagger.bookmarks = trial.ranker("tags"), trial.ranker("bookmarks")
-    engine.recommender.ranker = trial.ranker("items")
+    engine.tagger.texts, engine.tagger.bookmarks = backtest.ranker("tags"), backtest.ranker("bookmarks")
+    engine.recommender.ranker = backtest.ranker("items")
     engine.trained_interactions = site.interactions.size
     site.pack()
-    refusal = None if incumbent is None else rejection_reason(site, trial.exam_rounds, trial.blend_scores, incumbent)
+    refusal = (
+        None if incumbent is None else rejection_reason(site, backtest.test_rounds, backtest.blend_scores, incumbent)
+    )
     progress(1.0)
-    return Outcome(trial.report() | scores, refusal)
+    return Outcome(backtest.report() | scores, refusal)
 
 
 def evaluate(engine: Engine, progress: Progress = lambda done: None) -> dict[str, Any]:
     """Each method's accuracy on the site's held-out history, beside plain baselines."""
     with Threads(THREADS) as threads:
-        report = Trial(engine, None, threads, progress).report()
+        report = Backtest(engine, None, threads, progress).report()
     progress(1.0)
     return report

@@ -9,7 +9,7 @@ from core.jit import Array
 from core.queries import Task
 from core.site.interactions import interaction_between
 from core.site.site import Site
-from core.training.holdout import Probe, Round
+from core.training.holdout import HeldOutQuery, Round
 from core.training.replay import Replay
 from core.training.scoring import DEPTHS, blend_score
 
@@ -21,18 +21,18 @@ _STANDARD_ERRORS = 2.5
 def rejection_reason(
     site: Site, rounds: Sequence[Round], scores: Mapping[Task, Sequence[float]], incumbent: Engine
 ) -> str | None:
-    """Why the new model, which got `scores` on the exam in `rounds`, should not replace `incumbent`; or None.
+    """Why the new model, which got `scores` on the test_set in `rounds`, should not replace `incumbent`; or None.
 
     Only cases that came after the incumbent's training count, so neither model has seen their answers.
     """
     rounds = [_translated(round_, site, incumbent.models.site) for round_ in rounds]
     pairs: dict[Task, list[tuple[float, float]]] = {task: [] for task in scores}
     new_scores = {task: iter(some) for task, some in scores.items()}
-    for probe, _, truth, lesson in Replay(incumbent.models, rounds).play(rounds):
-        new = next(new_scores[probe.task])
-        if probe.interactions.min() >= incumbent.trained_interactions:
-            pairs[probe.task].append(
-                (new, blend_score(incumbent.ranker(probe.task), lesson, len(truth), DEPTHS[probe.task]))
+    for query, _, truth, group in Replay(incumbent.models, rounds).play(rounds):
+        new = next(new_scores[query.task])
+        if query.interactions.min() >= incumbent.trained_interactions:
+            pairs[query.task].append(
+                (new, blend_score(incumbent.ranker(query.task), group, len(truth), DEPTHS[query.task]))
             )
     for task, some in pairs.items():
         if len(some) >= _FEWEST_CASES and is_clearly_worse(*np.transpose(some)):
@@ -47,7 +47,7 @@ def is_clearly_worse(new: Array, old: Array) -> bool:
 
 
 def _translated(round_: Round, site: Site, other: Site) -> Round:
-    """The round's exam, in the numbers of another engine that knows the same facts."""
+    """The round's test_set, in the numbers of another engine that knows the same facts."""
 
     def same(interactions: Array) -> Array:
         users = map(other.users.ids.index.get, site.users.ids.index.keys[site.interactions.user[interactions]].tolist())
@@ -57,5 +57,5 @@ def _translated(round_: Round, site: Site, other: Site) -> Round:
             np.int64,
         )
 
-    probes = [Probe(probe.task, same(probe.interactions)) for probe in round_.probes if probe.examined]
-    return Round(probes, same(round_.posts), same(round_.reactions))
+    queries = [HeldOutQuery(query.task, same(query.interactions)) for query in round_.queries if query.is_test]
+    return Round(queries, same(round_.posts), same(round_.reactions))

@@ -22,22 +22,22 @@ _MOST_REACTIONS = 6000
 _MOST_READERS = 3000
 _MOST_TAGGINGS = 2500
 _POST_STAGES = 3
-_EXAM_SHARE, _LONGEST_EXAM = 0.25, 300
+_TEST_SHARE, _LARGEST_TEST_SET = 0.25, 300
 _NOTHING = np.zeros(0, np.int64)
 
 
-class Probe(NamedTuple):
+class HeldOutQuery(NamedTuple):
     """A question with a known answer: the tags of one interaction, or the items of some interactions of one user."""
 
     task: Task
     interactions: Array
-    examined: bool = False  # kept from the ranker while it is scored
+    is_test: bool = False  # kept from the ranker while it is scored
 
 
 class Round(NamedTuple):
-    """Probes, and then what is given back: posts, by their authors' interactions, and reactions."""
+    """Queries, and then what is given back: posts, by their authors' interactions, and reactions."""
 
-    probes: list[Probe]
+    queries: list[HeldOutQuery]
     posts: Array = _NOTHING
     reactions: Array = _NOTHING
 
@@ -61,7 +61,7 @@ def plan(site: Site) -> list[Stage]:
         stages = _in_stages(list(_by_date(site, posts, latest)), share)
     else:
         stages = _in_stages(list(_by_date(site, posts, _NOTHING)), share) + _by_user(site, reactions, random)
-    return _set_exam([stage for stage in stages if stage], random)
+    return _split([stage for stage in stages if stage], random)
 
 
 def ages_quickly(site: Site, reactions: Array) -> bool:
@@ -94,13 +94,14 @@ def _by_date(site: Site, posts: Array, reactions: Array) -> Iterator[Round]:
             yield Round(_taggings(site, some), posts=some)
         else:
             yield Round(
-                _taggings(site, some) + [Probe("items", interaction) for interaction in some[:, None]], reactions=some
+                _taggings(site, some) + [HeldOutQuery("items", interaction) for interaction in some[:, None]],
+                reactions=some,
             )
         start = end
 
 
 def _in_stages(rounds: list[Round], share: float) -> list[Stage]:
-    """Refitting along the way is worth its time only where the posts held out are a good share of the site."""
+    """Refitting along the way is sample_weights its time only where the posts held out are a good share of the site."""
     stages = _POST_STAGES if share > 0.25 else 1
     return [rounds[start:end] for start, end in pairwise(len(rounds) * stage // stages for stage in range(stages + 1))]
 
@@ -118,7 +119,7 @@ def _by_user(site: Site, reactions: Array, random: np.random.Generator) -> list[
     for _ in range(2 if len(histories) < _MOST_READERS * 2 // 3 else 1):
         latest = [history[-min(5, -(-len(history) // 5)) :] for history in histories]
         histories = [old[: -len(new)] for old, new in zip(histories, latest, strict=True) if len(old) > len(new) + 1]
-        stage = [Round([Probe("items", interactions) for interactions in latest])]
+        stage = [Round([HeldOutQuery("items", interactions) for interactions in latest])]
         for back in range(5, 0, -1):
             some = np.array([interactions[-back] for interactions in latest if len(interactions) >= back], np.int64)
             stage.append(Round(_taggings(site, some), reactions=some))
@@ -126,25 +127,27 @@ def _by_user(site: Site, reactions: Array, random: np.random.Generator) -> list[
     return stages
 
 
-def _taggings(site: Site, interactions: Array) -> list[Probe]:
+def _taggings(site: Site, interactions: Array) -> list[HeldOutQuery]:
     tagged = interactions[site.interactions.taggings.sizes(interactions) > 0]
     has_text = site.words.bags.sizes(site.interactions.item[tagged]) > 0
     return [
-        Probe("tags" if text else "bookmarks", interaction)
+        HeldOutQuery("tags" if text else "bookmarks", interaction)
         for interaction, text in zip(tagged[:, None], has_text, strict=True)
     ]
 
 
-def _set_exam(stages: list[Stage], random: np.random.Generator) -> list[Stage]:
-    """Thin out each task's probes where they are too many, and mark the last of them as the exam."""
+def _split(stages: list[Stage], random: np.random.Generator) -> list[Stage]:
+    """Thin out each task's queries where they are too many, and mark the last of them as the test_set."""
     rounds = [round_ for stage in stages for round_ in stage]
-    tasks = np.array([probe.task for round_ in rounds for probe in round_.probes])
-    kept, examined = np.zeros((2, len(tasks)), bool)
+    tasks = np.array([query.task for round_ in rounds for query in round_.queries])
+    kept, is_test = np.zeros((2, len(tasks)), bool)
     for task, most in ("tags", _MOST_TAGGINGS), ("bookmarks", _MOST_TAGGINGS), ("items", _MOST_READERS):
         chosen = np.sort(random.permutation(np.flatnonzero(tasks == task))[:most])
         kept[chosen] = True
-        examined[chosen[len(chosen) - min(math.ceil(len(chosen) * _EXAM_SHARE), _LONGEST_EXAM) :]] = True
-    fates = zip(kept.tolist(), examined.tolist(), strict=True)
-    for probes, *_ in rounds:
-        probes[:] = [probe._replace(examined=exam) for probe, (keep, exam) in zip(probes, fates, strict=False) if keep]
+        is_test[chosen[len(chosen) - min(math.ceil(len(chosen) * _TEST_SHARE), _LARGEST_TEST_SET) :]] = True
+    fates = zip(kept.tolist(), is_test.tolist(), strict=True)
+    for queries, *_ in rounds:
+        queries[:] = [
+            query._replace(is_test=test_set) for query, (keep, test_set) in zip(queries, fates, strict=False) if keep
+        ]
     return stages

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Collection
 
 from core.arrays.scores import top_positive
-from core.feed.factors import Factors
-from core.models import Models
+from core.models.all import Models
+from core.models.classifier import TagClassifier
+from core.models.documents import documents
+from core.models.factors import ItemFactors
+from core.models.topics import training
+from core.models.topics.cluster import Cluster
+from core.models.topics.documents import Documents
 from core.queries import Task
-from core.site.documents import documents
-from core.tagging.classifier import Classifier
-from core.topics import training
-from core.topics.cluster import Cluster
-from core.topics.documents import Documents
 
 _POPULAR = 500
 
@@ -32,7 +32,7 @@ def refit(models: Models, cluster: Cluster, tasks: Collection[Task]) -> None:
     """The other models that those tasks need."""
     site = models.site
     if "tags" in tasks:
-        models.classifier = Classifier.fit(site, cluster.map)
+        models.classifier = TagClassifier.fit(site, cluster.map)
     if "items" in tasks:
-        models.factors = Factors.fit(site)
+        models.factors = ItemFactors.fit(site)
         models.popular = top_positive(site.counts.interest, _POPULAR)

@@ -6,25 +6,25 @@ from typing import NamedTuple
 import numpy as np
 
 from core.feed import recommender
-from core.feed.reader import Reader
+from core.feed.context import UserContext
 from core.jit import Array
-from core.models import Models
+from core.models.all import Models
 from core.queries import ItemQuery
-from core.ranking.fitting import Lesson
+from core.ranking.fitting import QueryGroup
 from core.site.site import Site
 from core.tagging import tagger
 from core.tagging.draft import Draft
 from core.text.tags import fold
-from core.training.holdout import Probe, Round
+from core.training.holdout import HeldOutQuery, Round
 
 
 class Case(NamedTuple):
-    """A probe as the engine sees it at that moment. Its subject is good only until the next case."""
+    """A query as the engine sees it at that moment. Its subject is good only until the next case."""
 
-    probe: Probe
-    subject: Draft | Reader
+    query: HeldOutQuery
+    subject: Draft | UserContext
     truth: Array
-    lesson: Lesson
+    group: QueryGroup
 
 
 def withhold(site: Site, rounds: Sequence[Round], withheld: bool = True) -> None:
@@ -41,7 +41,7 @@ class Replay:
     def __init__(self, models: Models, rounds: Sequence[Round]) -> None:
         self.models = models
         site = models.site
-        interactions = [probe.interactions.item(0) for round_ in rounds for probe in round_.probes]
+        interactions = [query.interactions.item(0) for round_ in rounds for query in round_.queries]
         self._tags = {
             interaction: site.interactions.taggings[interaction]["tag"].astype(np.int64) for interaction in interactions
         }
@@ -52,45 +52,45 @@ class Replay:
     def play(self, rounds: Sequence[Round]) -> Iterator[Case]:
         site = self.models.site
         for round_ in rounds:
-            for probe in round_.probes:
-                yield self._for_reader(probe) if probe.task == "items" else self._for_draft(probe)
+            for query in round_.queries:
+                yield self._for_reader(query) if query.task == "items" else self._for_draft(query)
             withhold(site, [round_], withheld=False)
             if len(round_.posts):
                 self.models.update(len(round_.posts), seed=0)
             site.touched.clear()
 
-    def steered(self, case: Case) -> Lesson:
+    def steered(self, case: Case) -> QueryGroup:
         """The same draft, after its author has chosen some of its tags."""
         draft = case.subject
         assert isinstance(draft, Draft)
         chosen, left = np.split(self._random.permutation(case.truth), [self._random.integers(1, len(case.truth))])
-        return _tag_lesson(Draft(self.models, draft.text, draft.user, draft.item, chosen), left)
+        return _tag_group(Draft(self.models, draft.text, draft.user, draft.item, chosen), left)
 
-    def _for_draft(self, probe: Probe) -> Case:
-        site, interaction = self.models.site, probe.interactions.item(0)
+    def _for_draft(self, query: HeldOutQuery) -> Case:
+        site, interaction = self.models.site, query.interactions.item(0)
         item = site.interactions.item.item(interaction)
         draft = Draft(self.models, site.items.text(item), site.interactions.user.item(interaction), item)
-        return Case(probe, draft, self._tags[interaction], _tag_lesson(draft, self._tags[interaction]))
+        return Case(query, draft, self._tags[interaction], _tag_group(draft, self._tags[interaction]))
 
-    def _for_reader(self, probe: Probe) -> Case:
+    def _for_reader(self, query: HeldOutQuery) -> Case:
         interactions = self.models.site.interactions
         reader, truth = (
-            Reader(self.models, interactions.user.item(probe.interactions[0])),
-            interactions.item[probe.interactions],
+            UserContext(self.models, interactions.user.item(query.interactions[0])),
+            interactions.item[query.interactions],
         )
-        _, candidates, features = recommender.gather(recommender.Shelf(reader, ItemQuery("")), 10)
-        return Case(probe, reader, truth, Lesson(features, hits(candidates, truth)))
+        _, candidates, features = recommender.gather(recommender.Filter(reader, ItemQuery("")), 10)
+        return Case(query, reader, truth, QueryGroup(features, hits(candidates, truth)))
 
 
 def hits(ranked: Array, truth: Array) -> Array:
     return (ranked[:, None] == truth).any(axis=1)
 
 
-def _tag_lesson(draft: Draft, truth: Array) -> Lesson:
+def _tag_group(draft: Draft, truth: Array) -> QueryGroup:
     tags = draft.site.tags
     _, candidates, features = tagger.gather(draft)
     right = hits(candidates, truth)
     if unheard_of := {tags.folded[tag] for tag in truth[tags.uses[truth] == 0].tolist()}:
         new = candidates < 0
         right[new] = [fold(name) in unheard_of for name in tagger.names(draft, candidates[new])]
-    return Lesson(features, right)
+    return QueryGroup(features, right)

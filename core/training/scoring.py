@@ -5,11 +5,11 @@ from typing import get_args
 import numpy as np
 
 from core.arrays.scores import top
-from core.feed.reader import Reader
-from core.feed.recommender import Shelf, by_method
+from core.feed.context import UserContext
+from core.feed.recommender import Filter, by_method
 from core.jit import Array
 from core.queries import ItemMethod, ItemQuery, TagMethod, Task
-from core.ranking.fitting import Lesson
+from core.ranking.fitting import QueryGroup
 from core.ranking.ranker import Ranker
 from core.tagging.draft import Draft
 from core.tagging.tagger import by_topics
@@ -25,13 +25,13 @@ def ndcg(right: Array, truths: int, depth: int) -> float:
     return float(_GAINS[: len(right)] @ right / _GAINS[: min(truths, depth)].sum())
 
 
-def blend_score(ranker: Ranker, lesson: Lesson, truths: int, depth: int) -> float:
-    return ndcg(lesson.right[top(ranker.odds(lesson.features), depth)], truths, depth)
+def blend_score(ranker: Ranker, group: QueryGroup, truths: int, depth: int) -> float:
+    return ndcg(group.right[top(ranker.logits(group.features), depth)], truths, depth)
 
 
 def other_scores(case: Case) -> dict[str, float]:
     """Of everything but the blend, which can be scored only once its ranker is fitted."""
-    depth, subject = DEPTHS[case.probe.task], case.subject
+    depth, subject = DEPTHS[case.query.task], case.subject
     rankings = _tag_rankings(subject, depth) if isinstance(subject, Draft) else _item_rankings(subject, depth)
     return {name: ndcg(hits(ranked, case.truth), len(case.truth), depth) for name, ranked in rankings.items()}
 
@@ -46,11 +46,11 @@ def _tag_rankings(draft: Draft, n: int) -> dict[str, Array]:
     return rankings
 
 
-def _item_rankings(reader: Reader, n: int) -> dict[str, Array]:
-    shelf = Shelf(reader, ItemQuery(""))
-    rankings = {method: by_method(shelf, method, n)[0] for method in get_args(ItemMethod) if method != "blend"}
-    rankings["most popular"] = shelf.keep(reader.models.popular)
-    rankings["newest first"] = shelf.top_up(np.zeros(0, np.int64), n)
+def _item_rankings(reader: UserContext, n: int) -> dict[str, Array]:
+    item_filter = Filter(reader, ItemQuery(""))
+    rankings = {method: by_method(item_filter, method, n)[0] for method in get_args(ItemMethod) if method != "blend"}
+    rankings["most popular"] = item_filter.keep(reader.models.popular)
+    rankings["newest first"] = item_filter.top_up(np.zeros(0, np.int64), n)
     return rankings
 
 

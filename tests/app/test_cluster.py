@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from app.cluster import connect
-from core.topics.selection import choose_topics, tag_accuracy
-from core.topics.training import train
-from tests.core.topics.corpora import batch, planted
+from core.models.topics.selection import choose_topics, tag_accuracy
+from core.models.topics.training import train
+from tests.core.models.topics.corpora import batch, planted
 
 distributed = pytest.importorskip("distributed", reason="Dask is not installed")
 

@@ -2,45 +2,45 @@ import numpy as np
 import pytest
 
 from core.ranking import fitting
-from core.ranking.fitting import Lesson, fit, gradients
+from core.ranking.fitting import QueryGroup, fit, gradients
 from core.ranking.ranker import Ranker, probability
 from core.ranking.signal import Feature
 
 BUILT_IN = Ranker([Feature("useful", 1, 0.0), Feature("noise", 1, 1.0), Feature("unseen", 1, -2.0)], intercept=-2.0)
 
 
-def lessons(count, seed):
+def groups(count, seed):
     rng = np.random.default_rng(seed)
     for _ in range(count):
         features = (rng.exponential(2, (100, 3)) * [1, 1, 0]).astype(np.float32)
-        yield Lesson(features, rng.random(100) < probability(4 * np.log1p(features[:, 0]) - 9))
+        yield QueryGroup(features, rng.random(100) < probability(4 * np.log1p(features[:, 0]) - 9))
 
 
 @pytest.fixture(scope="module")
 def fitted():
-    return fit(BUILT_IN, list(lessons(800, 0)))
+    return fit(BUILT_IN, list(groups(800, 0)))
 
 
 def test_it_finds_the_useful_feature_and_is_calibrated(fitted):
     chances, right, best = [], [], []
-    for lesson in lessons(500, 1):
-        odds = fitted.odds(lesson.features)
-        shown = np.argsort(-odds)[:5]
-        chances += probability(odds[shown]).tolist()
-        right += lesson.right[shown].tolist()
-        best.append(lesson.features[:, 0].argmax() in shown[:2])
+    for group in groups(500, 1):
+        logits = fitted.logits(group.features)
+        shown = np.argsort(-logits)[:5]
+        chances += probability(logits[shown]).tolist()
+        right += group.right[shown].tolist()
+        best.append(group.features[:, 0].argmax() in shown[:2])
     assert np.mean(best) > 0.9
     errors = np.bincount((np.array(chances) * 10).astype(int), np.subtract(chances, right))
     assert np.abs(errors).sum() / len(chances) < 0.04
 
 
 def test_a_feature_that_the_site_never_showed_still_counts(fitted):
-    without, with_it = fitted.odds(np.array([[3, 1, 0], [3, 1, 5]], np.float32))
+    without, with_it = fitted.logits(np.array([[3, 1, 0], [3, 1, 5]], np.float32))
     assert with_it < without - 2
 
 
 def test_a_few_lessons_leave_the_built_in_weights():
-    assert fit(BUILT_IN, list(lessons(10, 0))) is BUILT_IN
+    assert fit(BUILT_IN, list(groups(10, 0))) is BUILT_IN
 
 
 def test_gradients_are_those_of_the_loss(fitted):
@@ -50,10 +50,10 @@ def test_gradients_are_those_of_the_loss(fitted):
     weights = np.where(right, 1, rng.integers(1, 4, (4, 6)))
 
     def loss(ranker):
-        odds = ranker.forward(scaled, peaks)[0]
-        wrong = (weights * (1 - right) * np.exp(odds)).sum(axis=1, keepdims=True)
-        pointwise = weights * (np.logaddexp(0, odds) - right * odds)
-        return (pointwise + fitting._LISTWISE * right * np.log1p(wrong / np.exp(odds))).sum() / 4
+        logits = ranker.forward(scaled, peaks)[0]
+        wrong = (weights * (1 - right) * np.exp(logits)).sum(axis=1, keepdims=True)
+        pointwise = weights * (np.logaddexp(0, logits) - right * logits)
+        return (pointwise + fitting._LISTWISE * right * np.log1p(wrong / np.exp(logits))).sum() / 4
 
     for name, slope in gradients(fitted, scaled, peaks, right, weights).items():
         moved, step = Ranker([], 0).restore(fitted.to_arrays()), rng.normal(size=np.shape(slope)) * 1e-7

@@ -8,12 +8,12 @@ import pytest
 
 from core.changes import Event, Post
 from core.feed import signals as feed
-from core.feed.factors import Factors
-from core.feed.reader import Reader
-from core.feed.signals.peers import peers
+from core.feed.context import UserContext
+from core.feed.signals.user_knn import nearest_users
+from core.models import classifier
+from core.models.factors import ItemFactors
 from core.site.similarity import search, tag_cosines, tag_profile, text_cosines, text_profile
 from core.site.words import idf
-from core.tagging import classifier
 from core.tagging import signals as tagging
 from core.tagging.draft import Draft
 from core.tagging.signals.phrases import quote
@@ -41,7 +41,7 @@ def draft(models):
 
 @pytest.fixture
 def reader(models):
-    return Reader(models, models.site.users.ids.number("reader1"))
+    return UserContext(models, models.site.users.ids.number("reader1"))
 
 
 def unit(matrix):
@@ -113,7 +113,7 @@ def test_search(draft):
 def test_the_classifier_solves_each_tags_problem(models, draft, monkeypatch):
     monkeypatch.setattr(classifier, "_EPOCHS", 60)
     monkeypatch.setattr(classifier, "_SMALLEST", 0)
-    site, model = models.site, classifier.Classifier.fit(models.site)
+    site, model = models.site, classifier.TagClassifier.fit(models.site)
     inputs = np.column_stack((texts(site)[1:], np.full(site.items.size - 1, 0.5)))
     signs, costs = 2 * has_tag(site)[1:, model.tags] - 1, classifier._costs(site.items.born[1 : site.items.size])
     weights = np.zeros((inputs.shape[1], len(model.tags)))
@@ -151,7 +151,7 @@ def test_habits(draft):
     ]
     tags = np.array([np.bincount(some, minlength=site.tags.size) for some, _ in own])
     alike, age = np.array([cosine for _, cosine in own]), np.arange(len(own))
-    found = measured(tagging.Habits, draft, site.tags.size)
+    found = measured(tagging.UserTags, draft, site.tags.size)
     close(found["own_recent"], 1 / (1 + age / 2) @ tags / ((1 / (1 + age / 2)).sum() + 0.5))
     close(found["own_last"], 0.5**age @ tags)
     close(found["own_alike"], alike**3 @ tags / ((alike**3).sum() + 0.01))
@@ -163,7 +163,7 @@ def test_crowd_companions_and_popularity(draft):
     site, recent, together = draft.site, Counter(), Counter()
     for age, interaction in enumerate(site.counts.audience[draft.item]["order"][::-1]):
         recent.update(dict.fromkeys(site.interactions.taggings[interaction]["tag"].tolist(), 1 / (1 + age)))
-    found = measured(tagging.Crowd, draft, site.tags.size)
+    found = measured(tagging.ItemTags, draft, site.tags.size)
     close(found["crowd_recent"], recent)
     close(found["crowd_count"], {tag: count for _, _, tag, count in site.counts.item_tags[draft.item].tolist()})
     close(found["crowd_share"], found["crowd_count"] / (found["crowd_count"].max() + 1))
@@ -172,7 +172,7 @@ def test_crowd_companions_and_popularity(draft):
             together.update(
                 dict.fromkeys(site.interactions.taggings[interaction]["tag"].tolist(), 1 / (len(interactions) + 2) / 2)
             )
-    close(measured(tagging.Companions, draft, site.tags.size)["companions"], together)
+    close(measured(tagging.TagCooccurrence, draft, site.tags.size)["companions"], together)
     found, times = (
         measured(tagging.Popularity, draft, site.tags.size),
         [site.counts.taggings[t]["at"] for t in range(site.tags.size)],
@@ -231,13 +231,13 @@ def test_a_reader_recalls_the_newest_first(reader):
 def test_sequels(reader):
     counts, nearby, follows = reader.site.counts, Counter(), Counter()
     for item, weight in zip(reader.items.tolist(), reader.weights[:, 1], strict=True):
-        witnesses = counts.audience[item]["id"].tolist()
-        for theirs in (counts.history[user]["id"].tolist() for user in witnesses if user != reader.user):
+        others = counts.audience[item]["id"].tolist()
+        for theirs in (counts.history[user]["id"].tolist() for user in others if user != reader.user):
             for steps, other in enumerate(theirs, -theirs.index(item)):
                 if 0 < abs(steps) <= 5:
-                    nearby[other] += (value := weight / (len(witnesses) + 3) * 3 / (2 + abs(steps)))
+                    nearby[other] += (value := weight / (len(others) + 3) * 3 / (2 + abs(steps)))
                     follows[other] += value * (steps > 0)
-    found = measured(feed.Sequels, reader, reader.site.items.size)
+    found = measured(feed.ItemTransitions, reader, reader.site.items.size)
     close(found["nearby"], nearby)
     close(found["follows"], follows)
 
@@ -249,23 +249,23 @@ def test_peers(reader):
         for user in set(counts.audience[item]["id"].tolist()) - {reader.user}:
             shared[user] += weight
     similarity = {user: weight / total / len(counts.history[user]) ** 0.35 for user, weight in shared.items()}
-    users, alike, _ = peers(reader, 99)
+    users, alike, _ = nearest_users(reader, 99)
     assert dict(zip(users.tolist(), alike.tolist(), strict=True)) == pytest.approx(similarity, rel=1e-4)
     for user, value in similarity.items():
         votes.update(dict.fromkeys(counts.history[user]["id"].tolist(), value**2 / (alike**2).sum()))
-    close(measured(feed.Peers, reader, reader.site.items.size)["peers"], votes)
+    close(measured(feed.UserKnn, reader, reader.site.items.size)["user_knn"], votes)
 
 
 def test_factors(reader):
-    site, model = reader.site, Factors.fit(reader.site)
+    site, model = reader.site, ItemFactors.fit(reader.site)
     rows = model.vectors[model.places]
-    tastes = unit(reader.weights.T @ rows[reader.items])
-    close(model.tastes(reader.items, reader.weights), tastes)
-    nearest = model.nearest(tastes[0].astype(np.float32), 5)
-    assert rows[nearest] @ tastes[0] == pytest.approx(np.sort(rows @ tastes[0])[::-1][:5], abs=0.01)
-    found = model.affinity(tastes.astype(np.float32), np.arange(site.items.size))
-    close(found[:, ::2], np.maximum(0, rows @ tastes.T))
-    close(found[:, 1::2], np.maximum(0, unit(rows) @ tastes.T))
+    user_vectors = unit(reader.weights.T @ rows[reader.items])
+    close(model.user_vectors(reader.items, reader.weights), user_vectors)
+    nearest = model.nearest(user_vectors[0].astype(np.float32), 5)
+    assert rows[nearest] @ user_vectors[0] == pytest.approx(np.sort(rows @ user_vectors[0])[::-1][:5], abs=0.01)
+    found = model.affinity(user_vectors.astype(np.float32), np.arange(site.items.size))
+    close(found[:, ::2], np.maximum(0, rows @ user_vectors.T))
+    close(found[:, 1::2], np.maximum(0, unit(rows) @ user_vectors.T))
 
 
 def test_markov(reader):

@@ -7,9 +7,9 @@ import pytest
 
 from core.changes import Event, Merge, Post
 from core.engine import Engine
+from core.models.documents import documents
 from core.queries import ItemQuery, TagQuery
 from core.site import counts as counts_module
-from core.site.documents import documents
 from core.site.interactions import DISMISS, LIKE, TAG, UNTAG, VIEW
 from core.text.tags import fold
 from core.training.holdout import plan

@@ -88,7 +88,7 @@ def test_the_gate_refuses_a_worse_model_on_enough_new_cases(trained, monkeypatch
         backwards = Engine().tagger.texts
         backwards.linear *= -1
         monkeypatch.setattr(
-            "core.training.trial.fit", lambda *_: backwards if len(_[0].linear) == len(backwards.linear) else _[0]
+            "core.training.backtest.fit", lambda *_: backwards if len(_[0].linear) == len(backwards.linear) else _[0]
         )
     rejection_reason = train(engine_of(*reversed(later), *blog()), incumbent=trained).rejection_reason
     assert "recent cases of tags" in rejection_reason if refused else rejection_reason is None

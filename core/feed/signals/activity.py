@@ -5,7 +5,7 @@ import numpy as np
 from core.arrays.ragged import Rows, row
 from core.arrays.scores import SparseScores, score_buffer, sum_by_id, top_k
 from core.arrays.timelines import newest, place
-from core.feed.reader import Reader
+from core.feed.context import UserContext
 from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal
 from core.site.items import POSTED
@@ -15,7 +15,7 @@ _YOUNG = 1000  # items
 _WEIGHED = 16  # of an item's interactions: the newest stand for the strength of the rest
 
 
-class Activity(Signal[Reader]):
+class Activity(Signal[UserContext]):
     FEATURES = (
         Feature("newest", 0.003, 0.0),
         Feature("just_posted", 0.003, 0.86),
@@ -28,7 +28,7 @@ class Activity(Signal[Reader]):
         Feature("history", 1, 0.0),
     )
 
-    def gather(self, reader: Reader) -> None:
+    def gather(self, reader: UserContext) -> None:
         site = reader.site
         busiest = top_k(_lately(site.counts.recent[0]), 20, site.items.visible, 0)[0]
         self.candidate_ids = np.concatenate((site.catalogue[0]["id"][:-31:-1], busiest, reader.models.popular[:10]))

@@ -4,22 +4,22 @@ import numpy as np
 
 from core.arrays.ragged import Rows, row
 from core.arrays.scores import SparseScores, id_table, position, score_buffer, scores_of, sum_by_id, top_k
-from core.feed.reader import Reader
+from core.feed.context import UserContext
 from core.jit import Array, kernel
-from core.markov.chain import interest
-from core.markov.model import Budget, Chain
-from core.markov.satisfaction import tagged_with
+from core.models.markov.chain import interest
+from core.models.markov.model import Budget, MarkovChain
+from core.models.markov.satisfaction import tagged_with
 from core.ranking.signal import Feature, Signal
 
 _QUICK = Budget(history=300, tags=5, sample=10)
 
 
-class Markov(Signal[Reader]):
+class Markov(Signal[UserContext]):
     FEATURES = (Feature("next_tags", 0.05, 0.06), Feature("own_tags", 0.05, 0.0), Feature("last_tags", 0.2, 0.0))
 
-    def gather(self, reader: Reader) -> None:
+    def gather(self, reader: UserContext) -> None:
         site = reader.site
-        self.chain = Chain(site, reader.user, _QUICK)
+        self.chain = MarkovChain(site, reader.user, _QUICK)
         self.wanted = _wanted(self.chain.completed, *self.chain.baskets)
         leading = top_k(self.wanted, 3, site.tags.offered, 2)[0]
         self.candidate_ids = tagged_with(leading, site.counts.taggings.rows, 6)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from core.feed.reader import Reader
+from core.feed.context import UserContext
 from core.jit import Array
-from core.markov.satisfaction import tagged_with
+from core.models.markov.satisfaction import tagged_with
 from core.ranking.signal import Feature, Signal
 from core.site.names import NONE
 from core.site.similarity import tag_cosines
@@ -12,10 +12,10 @@ from core.site.similarity import tag_cosines
 _INTERACTIONS = 10  # a search fades over the user's next few interactions
 
 
-class Searches(Signal[Reader]):
+class Searches(Signal[UserContext]):
     FEATURES = (Feature("searched", 0.05, 1.5),)
 
-    def gather(self, reader: Reader) -> None:
+    def gather(self, reader: UserContext) -> None:
         site, latest = reader.site, reader.history[: -_INTERACTIONS - 1 : -1]
         self.wanted: dict[int, float] = {}
         for age in np.flatnonzero(latest["id"] == NONE).tolist():

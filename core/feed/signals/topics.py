@@ -1,11 +1,11 @@
 """TSM/Forc's P(u|d)."""
 
-from core.feed.reader import Reader
+from core.feed.context import UserContext
 from core.jit import Array
 from core.ranking.signal import Feature, Signal
 
 
-class Topics(Signal[Reader]):
+class TopicInterest(Signal[UserContext]):
     FEATURES = (Feature("topics", 1, 0.46),)
 
     def measure(self, candidates: Array) -> Array:

@@ -5,7 +5,7 @@ from core.ranking.signal import Feature, Signal
 from core.tagging.draft import Draft
 
 
-class Topics(Signal[Draft]):
+class TopicScores(Signal[Draft]):
     FEATURES = (Feature("topics", 0.005, 0.31),)
 
     def measure(self, candidates: Array) -> Array:

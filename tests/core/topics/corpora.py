@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.topics.documents import REPEATED_TAGGINGS, TAG_REPEATS, Documents
-from core.topics.tokens import ALPHA, PRIORS, TAG, TOPIC_BITS, USER, VOTES, WORD
+from core.models.topics.documents import REPEATED_TAGGINGS, TAG_REPEATS, Documents
+from core.models.topics.tokens import ALPHA, PRIORS, TAG, TOPIC_BITS, USER, VOTES, WORD
 
 
 class Post(NamedTuple):
@@ -77,7 +77,7 @@ class Recount:
         topics, (_, tags, users) = model.count, model.counts.sizes
         self.n_vk = [np.zeros((size, topics)) for size in model.counts.sizes]
         self.n_dk = np.zeros((len(model.counts.items), topics))
-        self.n_ukt = np.zeros((max(users, len(model.habits.spans)), topics, tags))
+        self.n_ukt = np.zeros((max(users, len(model.user_tags.spans)), topics, tags))
         for item in range(len(self.n_dk)):
             for (kind, index, tagger), votes in unpack(model.tokens[item]):
                 for topic in votes:
@@ -112,4 +112,4 @@ def assert_consistent(model, posts):
         assert np.array_equal(counts.totals[kind], counts.of(kind).sum(axis=0))
     for user, n_kt in enumerate(slow.n_ukt):
         cells = [(t << TOPIC_BITS | k, round(n_kt[k, t] * VOTES)) for t, k in np.argwhere(n_kt.T).tolist()]
-        assert model.habits[user].tolist() == cells
+        assert model.user_tags[user].tolist() == cells

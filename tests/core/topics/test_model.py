@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from core.topics.documents import MAX_TOKENS, TAG_REPEATS
-from core.topics.folding import PASSES
-from core.topics.model import Topics
-from core.topics.thresholds import MIN_DOCUMENTS
-from core.topics.tokens import ALPHA, KINDS, TAG, USER, WORD
-from core.topics.training import train
-from tests.core.topics.corpora import Post, Recount, assert_consistent, batch, ids, planted, random_post
+from core.models.topics.documents import MAX_TOKENS, TAG_REPEATS
+from core.models.topics.folding import PASSES
+from core.models.topics.model import TopicModel
+from core.models.topics.thresholds import MIN_DOCUMENTS
+from core.models.topics.tokens import ALPHA, KINDS, TAG, USER, WORD
+from core.models.topics.training import train
+from tests.core.models.topics.corpora import Post, Recount, assert_consistent, batch, ids, planted, random_post
 
 METHODS = ("tsm", "tsm-personal", "fusion-direct", "fusion-cut")
 
@@ -64,7 +64,7 @@ def test_fusion_over_budget_stays_close():
     model = train(batch(posts), topics=8, effort=0.1)
     theta = random.dirichlet(np.ones(8)).astype(np.float32)
     users, tsm = np.arange(1, 3001), model.tag_scores(theta, "tsm")
-    exact, sampled = (model.habits.mix(theta, users, model.audience(theta)[1:], tsm, n) for n in (10**9, 500))
+    exact, sampled = (model.user_tags.mix(theta, users, model.audience(theta)[1:], tsm, n) for n in (10**9, 500))
     assert not np.array_equal(exact, sampled)
     assert np.abs(sampled - exact).sum() < 0.1
 
@@ -153,6 +153,6 @@ def test_an_outsize_item_is_cut_to_fit_its_counts():
 
 def test_bad_arguments_are_named(model):
     with pytest.raises(ValueError, match="number of topics"):
-        Topics(5000)
+        TopicModel(5000)
     with pytest.raises(ValueError, match="Unknown method"):
         model.tag_scores(model.mixture(0), "best", 0)

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from core.topics import particles
-from core.topics.draw import padded
-from core.topics.model import Topics
-from core.topics.particles import FREE, PARTICLES, WINDOW, Window
-from core.topics.tokens import ALPHA, PRIORS, USER, VOTES, WORD, make_key
-from core.topics.training import train
-from tests.core.topics.corpora import Post, Recount, assert_consistent, batch, ids, planted, random_post, unpack
+from core.models.topics import particles
+from core.models.topics.draw import padded
+from core.models.topics.model import TopicModel
+from core.models.topics.particles import FREE, PARTICLES, WINDOW, Window
+from core.models.topics.tokens import ALPHA, PRIORS, USER, VOTES, WORD, make_key
+from core.models.topics.training import train
+from tests.core.models.topics.corpora import Post, Recount, assert_consistent, batch, ids, planted, random_post, unpack
 
 
 def state(model):
@@ -19,7 +19,7 @@ def state(model):
 def test_counts_follow_any_run_of_edits(trained, seed):
     random = np.random.default_rng(seed)
     posts = {2 * item: random_post(random) for item in range(trained)}
-    model = train(batch(posts), topics=5, effort=0.05) if trained else Topics()
+    model = train(batch(posts), topics=5, effort=0.05) if trained else TopicModel()
     for step in range(25):
         changes = {}
         for item in random.integers(30, size=random.integers(4)).tolist():
@@ -45,7 +45,9 @@ def test_a_restored_model_learns_as_the_original_does():
     posts = planted(40)
     model = train(batch(posts[:20]), effort=0.1)
     model.update(batch({20: posts[20]}), 1)
-    twin, other = (Topics().restore({name: array.copy() for name, array in model.to_arrays().items()}) for _ in "ab")
+    twin, other = (
+        TopicModel().restore({name: array.copy() for name, array in model.to_arrays().items()}) for _ in "ab"
+    )
     for one, seed in ((model, 2), (twin, 2), (other, 3)):
         one.update(batch(dict(enumerate(posts[21:], 21))), seed)
     assert state(model) == state(twin) != state(other)
@@ -106,7 +108,7 @@ def accuracy(model, posts):
 
 
 def test_an_untrained_model_learns():
-    model = Topics()
+    model = TopicModel()
     model.update(batch(planted(100)), 0)
     assert accuracy(model, planted(50, seed=1)) > 0.9
 

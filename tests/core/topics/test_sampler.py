@@ -9,11 +9,11 @@ import numba
 import numpy as np
 import pytest
 
-from core.topics.chain import MIN_SHARD, Chain, log_evidence
-from core.topics.cluster import Threads
-from core.topics.draw import LANES, padded, pick, weigh
-from core.topics.sampler import Corpus, Shape, Shard, StaleShardError, count
-from tests.core.topics.corpora import planted
+from core.models.topics.chain import MIN_SHARD, GibbsChain, log_evidence
+from core.models.topics.cluster import Threads
+from core.models.topics.draw import LANES, padded, pick, weigh
+from core.models.topics.sampler import Corpus, Shape, Shard, StaleShardError, count
+from tests.core.models.topics.corpora import planted
 
 
 @numba.njit
@@ -101,7 +101,7 @@ def test_counts_stay_exact_beyond_the_reach_of_float32():
 def run_chain(cluster, seed=0, sweeps=40):
     words = np.array([post.words for post in planted(3 * MIN_SHARD // 30)], np.uint32)
     corpus = Corpus(np.arange(len(words) + 1) * 30, words.ravel())
-    chain = Chain(Shape(12, 0.1, (100, 0, 0), (0.02,) * 3), corpus, cluster, seed)
+    chain = GibbsChain(Shape(12, 0.1, (100, 0, 0), (0.02,) * 3), corpus, cluster, seed)
     with cluster:
         for _ in range(sweeps):
             chain.sweep()
@@ -145,7 +145,7 @@ def test_lost_shards_change_nothing():
 
 
 def test_the_sampler_runs_on_a_processor_with_no_wide_vectors(tmp_path):
-    script = "from tests.core.topics.test_sampler import *; test_planted_topics_are_recovered(1)"
+    script = "from tests.core.models.topics.test_sampler import *; test_planted_topics_are_recovered(1)"
     generic = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": str(tmp_path)}
     result = subprocess.run(
         [sys.executable, "-c", script], env=os.environ | generic, cwd=Path(__file__).parents[3], capture_output=True

@@ -1,0 +1,81 @@
+"""What the users with the most alike histories chose."""
+
+import numpy as np
+
+from core.arrays.ragged import Rows, row
+from core.arrays.scores import SparseScores, score_buffer, sum_by_id, top, top_k
+from core.arrays.timelines import around
+from core.feed.context import UserContext
+from core.jit import Array, kernel
+from core.ranking.signal import Feature, Signal
+from core.site.interactions import FAINT, POST
+from core.site.names import NONE
+
+_ITEMS = 60  # of the user's
+_OTHER_USERS = 60  # for each
+_NEIGHBOURS = 40
+_CHOICES = 100  # of each peer
+
+
+class UserKnn(Signal[UserContext]):
+    FEATURES = (Feature("user_knn", 0.02, 0.2), Feature("peer_count", 1, 0.18))
+
+    def gather(self, reader: UserContext) -> None:
+        if len(reader.items):
+            self.votes = _vote(
+                *nearest_users(reader, _NEIGHBOURS), reader.site.counts.history.rows, reader.site.interactions.kind
+            )
+            self.candidate_ids = top_k(self.votes, 80, reader.site.items.visible, 0)[0]
+
+    def reason(self, candidate: int, features: Array) -> str | None:
+        count = int(features[1])
+        return f"chosen by {count} user{'s' * (count > 1)} with a history like yours" if count else None
+
+
+def nearest_users(reader: UserContext, n: int) -> tuple[Array, Array, Array]:
+    """The users most like the reader, how alike they are, and when they met the items that they share."""
+    counts = reader.site.counts
+    return _nearest_users(
+        reader.postings[:_ITEMS], reader.weights, reader.user, counts.audience.rows, counts.history.rows, n
+    )
+
+
+@kernel
+def _nearest_users(
+    postings: Array, weights: Array, user: int, audience: Rows, history: Rows, n: int
+) -> tuple[Array, Array, Array]:
+    users, values = score_buffer(len(postings) * _OTHER_USERS, 2)
+    size, total = 0, 0.0
+    for i, posting in enumerate(postings):
+        others = row(audience, posting.id)
+        weight = (weights[i, 1] + 0.15 * weights[i, 0]) / len(others) ** 0.25
+        total += weight
+        for other_user in around(others, posting.at, _OTHER_USERS):
+            if other_user.id != user and other_user.id != NONE and other_user.value > FAINT:
+                users[size], values[size, 0] = other_user.id, weight * other_user.value
+                values[size, 1] = values[size, 0] * (other_user.at - postings[0].at)
+                size += 1
+    users, sums = sum_by_id(users[:size], values[:size])
+    similarity = np.empty(len(users), np.float32)
+    for i, peer in enumerate(users):
+        similarity[i] = sums[i, 0] / total / len(row(history, peer)) ** 0.35
+    best = top(similarity, n)
+    chosen, alike, times = np.empty(len(best), np.int64), np.empty(len(best), np.float32), np.empty(len(best))
+    for i, peer in enumerate(best):
+        chosen[i], alike[i], times[i] = users[peer], similarity[peer], postings[0].at + sums[peer, 1] / sums[peer, 0]
+    return chosen, alike, times
+
+
+@kernel
+def _vote(users: Array, similarity: Array, times: Array, history: Rows, kinds: Array) -> SparseScores:
+    items, values = score_buffer(len(users) * _CHOICES, 2)
+    size, total = 0, 1e-9
+    for alike in similarity:
+        total += alike * alike
+    for i, user in enumerate(users):
+        for posting in around(row(history, user), times[i], _CHOICES):
+            if posting.value > FAINT:
+                items[size], values[size, 0] = posting.id, posting.value * similarity[i] ** 2 / total
+                values[size, 1] = kinds[posting.order] != POST  # to write a post is not to choose it
+                size += 1
+    return sum_by_id(items[:size], values[:size])

@@ -1,0 +1,1 @@
+"""What signals learn from a site. Each model owns its arrays and its config."""

@@ -1,0 +1,139 @@
+"""Collaborative filtering in factored form: EASE's ridge regression, on the leading singular vectors of who did what.
+
+A tag counts as one more user, who likes the items that have it. That places items which few have met.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from core.arrays.scores import top
+from core.arrays.state import State
+from core.arrays.timelines import Timelines
+from core.jit import Array, kernel, leaf
+from core.site.interactions import FAINT
+from core.site.names import NONE
+from core.site.site import Site
+from core.site.words import normalise
+
+RANK = 128
+_MOST_ITEMS = 100_000  # the most popular get factors
+_SEARCHED = 1500  # and of those, the most popular are searched for candidates
+_RIDGE = 0.7  # against the mean of the leading squared singular values
+_DAMPING = 0.25  # of busy users and popular items
+_TAG_WEIGHT = 0.7
+
+
+class ItemFactors(State):
+    """A user has no factors of their own: theirs are the sum of their items', so each event counts at once."""
+
+    def __init__(self) -> None:
+        self.items: Array = np.zeros(1, np.int64)  # by row of `vectors`, the most popular first; row 0 is no item's
+        self.places: Array = np.zeros(0, np.int32)  # by item: its row
+        self.vectors: Array = np.zeros((1, RANK), np.float32)
+        self.searched: Array = np.zeros((1, RANK), np.int8)  # the first rows, coarsely: a scan then spares the cache
+
+    def user_vectors(self, items: Array, weights: Array) -> Array:
+        """A vector of length 1 for each column of `weights`."""
+        return _user_vectors(items, weights, self.places, self.vectors)
+
+    def nearest(self, user_vector: Array, n: int) -> Array:
+        return self.items[top(_products(self.searched, user_vector), n)]
+
+    def affinity(self, user_vectors: Array, candidates: Array) -> Array:
+        """For each candidate and each user_vector: their product, and their cosine."""
+        return _affinity(user_vectors, candidates, self.places, self.vectors)
+
+    @classmethod
+    def fit(cls, site: Site) -> "ItemFactors":
+        from scipy.sparse import hstack
+
+        model, counts = cls(), site.counts
+        popularity = counts.audience.sizes(np.arange(site.items.size))
+        items = np.argsort(-popularity, kind="stable")[: min(_MOST_ITEMS, np.count_nonzero(popularity > 1))]
+        if not len(items):
+            return model
+        matrix = hstack(
+            (_matrix(counts.audience, items, 1), _TAG_WEIGHT * _matrix(counts.item_tags, items, 0.5)), "csr"
+        )
+        matrix.data /= np.repeat(popularity[items] ** _DAMPING, np.diff(matrix.indptr)).astype(np.float32)
+        if not matrix.data.any():
+            return model
+        basis = np.random.default_rng(0).standard_normal((len(items), RANK + 32), np.float32)
+        for _ in range(6):  # subspace iteration
+            basis = _orthonormal(matrix @ (matrix.T @ basis))
+        squares, turn = np.linalg.eigh((basis.T @ (matrix @ (matrix.T @ basis))).astype(float))
+        squares, turn = np.maximum(squares[::-1][:RANK], 0), turn[:, ::-1][:, :RANK]
+        shrunk = np.sqrt(squares / (squares + _RIDGE * squares[:24].mean()))
+        model.items = np.concatenate((model.items, items))
+        model.vectors = np.zeros((len(model.items), RANK), np.float32)
+        model.vectors[1:, : len(shrunk)] = basis @ (turn * shrunk).astype(np.float32)
+        searched = model.vectors[:_SEARCHED]
+        model.searched = np.rint(searched * (127 / (np.abs(searched).max() + 1e-9))).astype(np.int8)
+        model.places = np.zeros(site.items.size, np.int32)
+        model.places[model.items] = np.arange(len(model.items))
+        return model
+
+
+def _matrix(by_item: Timelines, items: Array, power: float) -> Any:
+    """Items by users, or by tags, with the busy ones damped."""
+    from scipy.sparse import csr_array
+
+    sizes, postings = by_item.gather(items)
+    values = np.where((postings["value"] > FAINT) & (postings["id"] != NONE), postings["value"], 0) ** power
+    totals = np.bincount(postings["id"], values, minlength=1)
+    values /= (totals[postings["id"]] + 5) ** _DAMPING
+    starts = np.concatenate(([0], np.cumsum(sizes)))
+    return csr_array((values, postings["id"].copy(), starts), shape=(len(items), len(totals)))
+
+
+def _orthonormal(columns: Array) -> Array:
+    """A basis of the columns' span, from their small Gram matrix."""
+    squares, turn = np.linalg.eigh((columns.T @ columns).astype(float))
+    kept = squares > 1e-6 * squares[-1]
+    return columns @ (turn[:, kept] / np.sqrt(squares[kept])).astype(np.float32)
+
+
+@kernel
+def _user_vectors(items: Array, weights: Array, places: Array, vectors: Array) -> Array:
+    user_vectors = np.zeros((weights.shape[1], RANK), np.float32)
+    for column in range(len(user_vectors)):
+        user_vector = user_vectors[column]
+        for i, item in enumerate(items):
+            vector, weight = vectors[places[item] if item < len(places) else 0], weights[i, column]
+            for k in range(RANK):
+                user_vector[k] += weight * vector[k]
+        normalise(user_vector)
+    return user_vectors
+
+
+@kernel
+def _affinity(user_vectors: Array, candidates: Array, places: Array, vectors: Array) -> Array:
+    found = np.zeros((len(candidates), 2 * len(user_vectors)), np.float32)
+    for i, item in enumerate(candidates):
+        if item < len(places) and places[item]:
+            vector = vectors[places[item]]
+            length = np.sqrt(_dot(vector, vector) + np.float32(1e-12))
+            for column in range(len(user_vectors)):
+                product = np.maximum(_dot(user_vectors[column], vector), 0)
+                found[i, 2 * column], found[i, 2 * column + 1] = product, product / length
+    return found
+
+
+@kernel
+def _products(rows: Array, user_vector: Array) -> Array:
+    products = np.zeros(len(rows), np.float32)
+    for i in range(len(rows)):
+        total = np.float32(0)
+        for k in range(RANK):
+            total += np.float32(rows[i, k]) * user_vector[k]
+        products[i] = total
+    return products
+
+
+@leaf
+def _dot(a: Array, b: Array) -> np.float32:
+    total = np.float32(0)
+    for k in range(RANK):
+        total += a[k] * b[k]
+    return total

@@ -1,0 +1,68 @@
+"""The six steps, put together."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from core.arrays.scores import SparseScores, sum_by_id, top, top_k
+from core.jit import Array
+from core.models.markov.chain import Baskets, baskets, complete, frequencies, interest
+from core.models.markov.satisfaction import fill_up, satisfaction, tagged_with
+from core.site.site import Site
+
+LEADING_TAGS = 10  # T
+INTEREST_SHARE = 0.3  # of p(i|u); the rest is the user's own tag frequencies
+
+
+class Budget(NamedTuple):
+    """How much is read. A site within the budget gets the paper's exact figures; a larger one, its newest data's."""
+
+    history: int  # tags in the user's baskets
+    tags: int  # that are completed, and that the user is taken to like
+    sample: int  # taggings of each tag
+
+
+THOROUGH = Budget(history=20_000, tags=50, sample=400)
+
+
+class MarkovChain:
+    """One user's Markov chain over tags."""
+
+    def __init__(self, site: Site, user: int, budget: Budget = THOROUGH) -> None:
+        self.site, self.budget = site, budget
+        counts, interactions = site.counts, site.interactions
+        self.baskets: Baskets = baskets(
+            counts.history[user], interactions.kind, interactions.taggings.rows, counts.item_tags.rows, budget.history
+        )
+        starts, tags = self.baskets
+        self.last = tags[starts[max(0, len(starts) - 2)] :]
+        wanted = interest(starts, tags, self.last)
+        self.interest: SparseScores = wanted if len(wanted[0]) else frequencies(tags)
+        self.completed: SparseScores = complete(
+            self.interest, counts.taggings.rows, counts.item_tags.rows, site.tags.square, budget.tags, budget.sample
+        )
+
+    def rank(self, n: int, eligible: Callable[[Array], Array]) -> tuple[Array, Array]:
+        """Up to `n` of the items that `eligible` lets through, best first, and their scores."""
+        site, counts, sample = self.site, self.site.counts, self.budget.sample
+        leading, _ = top_k(self.completed, LEADING_TAGS, site.tags.offered, 0)
+        items = eligible(tagged_with(leading, counts.taggings.rows, sample))
+        who = site.interactions.user, counts.user_tags.rows
+        scores = satisfaction(items, self._liking(), counts.item_tags.rows, counts.taggings.rows, *who, sample)
+        best = top(scores, n)
+        items, scores = items[best], scores[best]
+        if 0 < len(items) < n:
+            tags = np.unique(counts.item_tags.gather(items)[1]["id"]).astype(np.int64)
+            others = np.setdiff1d(eligible(tagged_with(tags, counts.taggings.rows, sample)), items)
+            filled = fill_up(others, items, scores, counts.item_tags.rows)
+            best = top(filled, n - len(items))
+            below = filled[best] * min(1, scores[-1] / (filled.max(initial=0) + 1e-9))  # they fill up; they do not lead
+            items, scores = np.concatenate((items, others[best])), np.concatenate((scores, below))
+        return items, scores
+
+    def _liking(self) -> SparseScores:
+        """p(i|u)."""
+        (used, shares), (wanted, weights) = frequencies(self.baskets[1]), self.completed
+        mixed = np.concatenate(((1 - INTEREST_SHARE) * shares, INTEREST_SHARE * weights / (weights.sum() + 1e-9)))
+        return top_k(sum_by_id(np.concatenate((used, wanted)), mixed), self.budget.tags, self.site.tags.offered, 0)
