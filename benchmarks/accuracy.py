@@ -1,11 +1,15 @@
-"""The accuracy of each method on a real site's later history, and what each of the blend's signals adds.
+"""The accuracy of each method, and of its peers, on a real site's later history.
 
-    python -m benchmarks.accuracy tags POSTS.jsonl[.xz] [--online]
-    python -m benchmarks.accuracy items TAGGINGS.csv[.xz]
-    python -m benchmarks.accuracy feed POSTS.jsonl[.xz] ANSWERS.csv[.xz]
+    python -m benchmarks.accuracy tags POSTS [--online]
+    python -m benchmarks.accuracy items TAGGINGS
+    python -m benchmarks.accuracy feed POSTS ANSWERS
+    python -m benchmarks.accuracy last SEQUENCES
+    python -m benchmarks.accuracy related POSTS
+    python -m benchmarks.accuracy later POSTS
+    python -m benchmarks.accuracy interests POSTS [ANSWERS]
 
-`benchmarks.tasks` says how each is split. A signal's sample_weights is the nDCG that is lost when its features are blanked and
-the ranker is fitted anew; its candidates stay.
+`benchmarks.tasks` says how each is split. `--without` trains and scores the blend again with some signals taken out of
+its pipeline, their candidates as well as their features; `--signals` does so for each signal in turn.
 """
 
 import argparse
@@ -15,100 +19,92 @@ from pathlib import Path
 from statistics import mean
 from typing import get_args
 
-import numpy as np
-
 from benchmarks import tasks
-from benchmarks.measures import calibration_error, ndcg
+from benchmarks.baselines import similar
+from benchmarks.measures import calibration_error
 from benchmarks.report import print_table
 from core.engine import Engine
-from core.feed import recommender
-from core.models.topics.cluster import Threads
-from core.queries import ItemMethod, ItemQuery, TagMethod, TagQuery, Task
-from core.ranking.fitting import QueryGroup, fit
-from core.tagging import tagger
+from core.queries import ItemMethod, ItemQuery, RelatedQuery, TagMethod, TagQuery
+from core.ranking.metrics import ndcg
+from core.ranking.pipeline import Pipeline
 from core.text.tags import fold
 from core.training import train
-from core.training.backtest import Backtest
-from core.training.scoring import DEPTHS, blend_score
 
-_SEEDS = 3  # rankers whose scores are averaged
+_RELATED_PEERS = {
+    "shared tags, then newest": similar.shared_tags,
+    "More Like This (BM25)": similar.more_like_this,
+    "TF-IDF cosine": similar.tf_idf,
+}
+_INTEREST_PEERS = {"cosine of words": similar.tf_idf, "cosine of words and tags": similar.tf_idf_and_tags}
 
 
-def ranking(engine: Engine, query: TagQuery | ItemQuery) -> dict[str, float]:
+def blend(engine: Engine, query: tasks.Query) -> dict[str, float]:
+    """The names in the list, best first, with their scores."""
     if isinstance(query, TagQuery):
         return {fold(one.tag): one.score for one in engine.suggest(query)}
-    return {one.id: one.score for one in engine.recommend(query)}
+    found = engine.recommend(query) if isinstance(query, ItemQuery) else engine.related(query)
+    return {one.id: one.score for one in found}
 
 
-def group(engine: Engine, query: TagQuery | ItemQuery, truth: Set[str]) -> QueryGroup:
-    if isinstance(query, TagQuery):
-        _, candidates, features = tagger.gather(draft := engine.draft(query))
-        names = [fold(name) for name in tagger.names(draft, candidates)]
+def others(engine: Engine, query: tasks.Query) -> dict[str, list[str]]:
+    """The lists of the papers' methods, or of the peers."""
+    if isinstance(query, RelatedQuery):
+        asked, peers = [str(query.item)], _RELATED_PEERS
+    elif isinstance(query, ItemQuery) and query.viewed:
+        asked, peers = list(query.viewed), _INTEREST_PEERS
     else:
-        _, candidates, features = recommender.gather(recommender.Filter(engine.reader(query.user), query), query.n)
-        names = engine.models.site.items.ids.strings.get_all(candidates)
-    return QueryGroup(features, np.array([name in truth for name in names], bool))
+        methods = get_args(TagMethod if isinstance(query, TagQuery) else ItemMethod)
+        return {method: list(blend(engine, query._replace(method=method))) for method in methods[1:]}
+    return {name: similar.rank(scorer, engine, asked, query.n) for name, scorer in peers.items()}
 
 
-def worths(
-    task: Task, training_set: Sequence[QueryGroup], test_set: Sequence[tuple[QueryGroup, int]]
-) -> Iterator[list[str]]:
-    panel = tagger.PANEL if task == "tags" else recommender.PANEL
-
-    def score(blanked: slice) -> float:
-        kept = np.ones(len(panel.features), np.float32)
-        kept[blanked] = 0
-        groups = [QueryGroup(features * kept, right) for features, right in training_set]
-        return mean(
-            blend_score(ranker, QueryGroup(features * kept, right), truths, DEPTHS[task])
-            for ranker in (fit(Engine().ranker(task), groups, seed) for seed in range(_SEEDS))
-            for (features, right), truths in test_set
-        )
-
-    whole = score(slice(0))
-    for signal, columns in zip(panel.signals, panel.columns, strict=True):
-        yield [f"signal: {signal.__name__}", f"{whole - score(columns):+.3f}"]
+def score(split: tasks.Split, ranked: Sequence[str], truth: Set[str], n: int) -> float:
+    return ndcg(ranked, truth, n) if split.measure == "nDCG" else len(truth & set(ranked)) / n
 
 
-def rows(task: Task, split: tasks.Split, signals: bool) -> Iterator[list[str]]:
+def trained(split: tasks.Split, without: Sequence[str] = ()) -> Engine:
     engine = Engine()
+    signals = {signal.__name__: signal for signal in engine.pipelines[split.task].signals}
+    for name in without:
+        del signals[name]
+    setattr(engine.pipelines, split.task, Pipeline(split.task, list(signals.values())))
     engine.apply((0, change) for change in split.past)
-    if signals:
-        with Threads(2) as threads:
-            record = Backtest(engine, None, threads, lambda _: None).records[task]
-    train(engine)
-    scores, shown, test_set = defaultdict(list), [], []
+    train(engine, gate=False)
+    return engine
+
+
+def rows(split: tasks.Split, ablations: Sequence[Sequence[str]]) -> Iterator[list[str]]:
+    engine, scores, shown = trained(split), defaultdict(list), []
     for query, truth in split.cases(engine):
-        for method in get_args(TagMethod if task == "tags" else ItemMethod):
-            ranked = ranking(engine, query._replace(method=method))
-            scores[method].append(ndcg(list(ranked), truth, query.n))
-            if method == "blend":
-                shown += [(name, score, name in truth) for name, score in ranked.items()]
-        if signals:
-            test_set.append((group(engine, query, truth), len(truth)))
-    yield from ([f"nDCG@{DEPTHS[task]}: {method}", f"{mean(some):.3f}"] for method, some in scores.items())
-    names, chances, right = zip(*shown, strict=True)
-    if task == "tags":
+        ranked = blend(engine, query)
+        shown += [(name, chance, name in truth) for name, chance in ranked.items()]
+        for method, names in {"blend": list(ranked), **others(engine, query)}.items():
+            scores[method].append(score(split, names, truth, query.n))
+    yield ["cases", str(len(scores["blend"]))]
+    yield from ([f"{split.measure}@{query.n}: {method}", f"{mean(some):.3f}"] for method, some in scores.items())
+    listed, chances, right = zip(*shown, strict=True)
+    if split.task == "tags":
         yield ["calibration error", f"{calibration_error(chances, right):.3f}"]
     else:
-        yield ["catalogue recommended", f"{len(set(names)) / len(engine.models.site.catalogue[0]):.0%}"]
-    if signals:
-        yield from worths(task, record.training_set + record.test_set, test_set)
+        yield ["catalogue listed", f"{len(set(listed)) / len(engine.models.site.catalogue[0]):.0%}"]
+    for without in ablations:
+        engine = trained(split, without)
+        ablated = mean(score(split, list(blend(engine, query)), truth, query.n) for query, truth in split.cases(engine))
+        yield [f"lost without {', '.join(without)}", f"{mean(scores['blend']) - ablated:+.3f}"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("task", choices=["tags", "items", "feed"])
+    parser.add_argument("task", choices=["tags", "items", "feed", "last", "related", "later", "interests"])
     parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--online", action="store_true", help="store each post once it has been asked about")
-    parser.add_argument("--signals", action="store_true", help="also measure what each signal adds")
+    parser.add_argument("--signals", action="store_true", help="also take out each signal in turn")
+    parser.add_argument("--without", action="append", default=[], metavar="SIGNAL,SIGNAL", help="repeatable")
     options = parser.parse_args()
 
-    if options.task == "tags":
-        found = rows("tags", tasks.tags(options.files[0], options.online), options.signals)
-    else:
-        found = rows("items", getattr(tasks, options.task)(*options.files), options.signals)
-    print_table(["what", "value"], found)
+    split = getattr(tasks, options.task)(*options.files, **{"online": True} if options.online else {})
+    each = [[signal.__name__] for signal in Engine().pipelines[split.task].signals] if options.signals else []
+    print_table(["what", "value"], rows(split, each + [some.split(",") for some in options.without]))
 
 
 if __name__ == "__main__":

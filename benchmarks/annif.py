@@ -23,9 +23,9 @@ import rjieba
 from benchmarks.client import HOST, Connection, Request, get, suggestion
 from benchmarks.corpora import Json, name_of, split_posts
 from benchmarks.load import peak_rate
-from benchmarks.measures import ndcg
 from benchmarks.report import duration, print_table
 from benchmarks.servers import PORT, Command, Server, installed, run, serving
+from core.ranking.metrics import ndcg
 from core.text.markup import prose
 from core.text.tags import fold
 

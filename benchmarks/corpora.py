@@ -52,6 +52,14 @@ def read_taggings(path: Path) -> list[Event]:
     return sorted(events, key=lambda event: (event.at, crc32(f"{event.user} {event.item}".encode())))
 
 
+def read_sequences(path: Path) -> dict[str, list[str]]:
+    """From lines of a user and their items in order. Hashes order the users and rename the items, whose numbers
+    would give the order away."""
+    with _opened(path) as lines:
+        rows = sorted(map(str.split, lines), key=lambda row: crc32(row[0].encode()))
+    return {user: [f"{crc32(item.encode()):x}" for item in items] for user, *items in rows}
+
+
 def _opened(path: Path) -> IO[str]:
     if path.suffix == ".xz":
         return lzma.open(path, "rt", encoding="utf-8", newline="")

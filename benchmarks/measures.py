@@ -1,7 +1,6 @@
 """How rankings are scored against what really happened."""
 
 from collections.abc import Sequence, Set
-from math import log2
 from typing import NamedTuple
 
 
@@ -12,11 +11,6 @@ class Accuracy(NamedTuple):
     @property
     def f1(self) -> float:
         return 2 * self.precision * self.recall / (self.precision + self.recall or 1)
-
-
-def ndcg(ranking: Sequence[str], truth: Set[str], n: int) -> float:
-    gain = sum(1 / log2(place + 2) for place, name in enumerate(ranking[:n]) if name in truth)
-    return gain / sum(1 / log2(place + 2) for place in range(min(n, len(truth))))
 
 
 def accuracy(rankings: Sequence[Sequence[str]], truths: Sequence[Set[str]], n: int) -> Accuracy:

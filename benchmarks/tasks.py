@@ -5,20 +5,26 @@ from collections.abc import Callable, Iterator, Sequence, Set
 from datetime import datetime
 from math import ceil
 from pathlib import Path
-from typing import NamedTuple
+from random import Random
+from typing import Literal, NamedTuple
+from zlib import crc32
 
-from benchmarks.corpora import Json, read_rows, read_taggings, split_posts
+from benchmarks.corpora import Json, read_posts, read_rows, read_sequences, read_taggings, split_posts
+from benchmarks.linking import linked
 from core.changes import Change, Event, Post
 from core.engine import Engine
-from core.queries import ItemQuery, TagQuery
+from core.queries import ItemQuery, RelatedQuery, TagQuery, Task
 from core.text.tags import fold, tidy
 
-Case = tuple[TagQuery | ItemQuery, Set[str]]
+Query = TagQuery | ItemQuery | RelatedQuery
+Case = tuple[Query, Set[str]]
 
 
 class Split(NamedTuple):
+    task: Task
     past: Sequence[Change]
     cases: Callable[[Engine], Iterator[Case]]  # it may tell the engine more between cases
+    measure: Literal["nDCG", "precision"] = "nDCG"
 
 
 def tags(posts: Path, online: bool = False) -> Split:
@@ -29,9 +35,9 @@ def tags(posts: Path, online: bool = False) -> Split:
         for post in future:
             yield TagQuery(post.title, post.body, post.author), set(map(fold, post.tags))
             if online:
-                _tell(engine, [post])
+                tell(engine, [post])
 
-    return Split(past, cases)
+    return Split("tags", past, cases)
 
 
 def items(taggings: Path) -> Split:
@@ -41,13 +47,13 @@ def items(taggings: Path) -> Split:
         histories[event.user].append(str(event.item))
     held = {user: set(own[-min(5, ceil(len(own) / 5)) :]) for user, own in histories.items() if len(own) >= 5}
     past = [event for event in events if event.item not in held.get(event.user, ())]
-    return Split(past, lambda _: ((ItemQuery(user), truth) for user, truth in held.items()))
+    return Split("items", past, lambda _: ((ItemQuery(user), truth) for user, truth in held.items()))
 
 
 def feed(posts: Path, answers: Path) -> Split:
     """The days of the newest fifth of the posts, in turn: each day's posts are stored, then its answers foretold."""
     past, future = ([_post(post) for post in part] for part in split_posts(posts))
-    likes = [Event(user, "like", item, at=_time(at)) for user, item, at in read_rows(answers)]
+    likes = _likes(answers)
     earlier = [like for like in likes if like.at < future[0].at]
     days: dict[float, tuple[list[Post], list[Event]]] = defaultdict(lambda: ([], []))
     for post in future:
@@ -58,13 +64,80 @@ def feed(posts: Path, answers: Path) -> Split:
     def cases(engine: Engine) -> Iterator[Case]:
         seen = {(post.author, post.id) for post in past + future} | {(like.user, str(like.item)) for like in earlier}
         for _, (published, answered) in sorted(days.items()):
-            _tell(engine, published)
+            tell(engine, published)
             pairs = [(like.user, str(like.item)) for like in answered]
             yield from ((ItemQuery(user), {item}) for user, item in pairs if (user, item) not in seen)
-            _tell(engine, answered)
+            tell(engine, answered)
             seen.update(pairs)
 
-    return Split([*past, *earlier], cases)
+    return Split("items", [*past, *earlier], cases)
+
+
+def last(sequences: Path) -> Split:
+    """Each user's last item, for every third user. The file has only their order, so times are made up."""
+    histories = read_sequences(sequences)
+    likes = [
+        Event(user, "like", item, at=1.4e9 + 3e7 * (step + crc32(user.encode()) / 2**32) / len(own))
+        for user, own in histories.items()
+        for step, item in enumerate(own[:-1], 1)
+    ]
+    catalogue = [Post(item, at=1.4e9) for item in sorted({str(like.item) for like in likes})]
+    asked = [(ItemQuery(user), {own[-1]}) for user, own in histories.items()][::3]
+    return Split("items", [*catalogue, *sorted(likes, key=lambda like: like.at)], lambda _: iter(asked))
+
+
+def related(posts: Path) -> Split:
+    """Each post of the newer half is stored without its links to earlier posts, which its list should then hold."""
+    every = linked([_post(post) for post in read_posts(posts)])
+
+    def cases(engine: Engine) -> Iterator[Case]:
+        for one in every[len(every) // 2 :]:
+            if one.targets:
+                tell(engine, [one.without_links(one.targets)])
+                yield RelatedQuery(one.post.id, n=5), set(one.targets.values())
+            tell(engine, [one.post])
+
+    return Split("related", [one.post for one in every[: len(every) // 2]], cases)
+
+
+def later(posts: Path) -> Split:
+    """The whole site is stored, less the links to every other post. Its list should hold the posts that had those.
+
+    A round-up, which links to more than five, is no answer.
+    """
+    every, sources = linked([_post(post) for post in read_posts(posts)]), defaultdict(set)
+    asked = range(0, len(every), 2)
+    for one in every:
+        for place, target in one.targets.items():
+            if place in asked and len(one.targets) <= 5:
+                sources[target].add(one.post.id)
+    cases = [(RelatedQuery(target, n=5), truth) for target, truth in sources.items()]
+    return Split("related", [one.without_links(asked) for one in every], lambda _: iter(cases))
+
+
+def interests(posts: Path, answers: Path | None = None) -> Split:
+    """For each tag on 0.5% to 10% of the posts, a stranger has viewed its newest three, and another any three."""
+    every, tagged = [_post(post) for post in read_posts(posts)], defaultdict(list)
+    for post in every:
+        for tag in set(map(fold, post.tags)):
+            tagged[tag].append(post.id)
+    cases = [
+        (ItemQuery("", n=5, viewed=viewed), set(ids))
+        for tag, ids in sorted(tagged.items())
+        if max(10, len(every) / 200) <= len(ids) <= len(every) / 10
+        for viewed in (ids[-3:], Random(tag).sample(ids, 3))
+    ]
+    return Split("items", [*every, *(_likes(answers) if answers else ())], lambda _: iter(cases), "precision")
+
+
+def engine_of(changes: Sequence[Change]) -> Engine:
+    engine = Engine()
+    engine.apply((0, change) for change in changes)
+    return engine
+
+
+def _likes(answers: Path) -> list[Event]:
+    return [Event(user, "like", item, at=_time(at)) for user, item, at in read_rows(answers)]
 
 
 def _post(post: Json) -> Post:
@@ -76,7 +149,7 @@ def _time(text: str) -> float:
     return datetime.fromisoformat(text).timestamp()
 
 
-def _tell(engine: Engine, changes: Sequence[Change]) -> None:
+def tell(engine: Engine, changes: Sequence[Change]) -> None:
     engine.position += 1
     engine.apply((engine.position, change) for change in changes)
     while engine.backlog:

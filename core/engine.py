@@ -1,22 +1,29 @@
 """The engine's face: changes go in, in log order, and rankings come out."""
 
-from collections.abc import Iterable, Sequence
-from typing import get_args
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self, get_args
 from zlib import crc32
 
 import numpy as np
 
-from core import related
-from core.arrays.state import State
+from core.arrays.scores import distinct
+from core.arrays.state import State, layout_of
 from core.changes import Block, Deletion, Entry, Event, Post, key
+from core.feed import signals as feed_signals
+from core.feed import users
 from core.feed.context import UserContext
-from core.feed.recommender import Recommender
-from core.feed.signals import PANEL as FEED_PANEL
+from core.feed.recommend import recommend
+from core.jit import Array
 from core.models.all import Models
+from core.models.topic_summaries import summarise_topics
+from core.models.topics.model import UNTRAINED_TOPICS
 from core.queries import (
+    Details,
+    ItemFilter,
     ItemMethod,
     ItemQuery,
     Recommendation,
+    RelatedQuery,
     ScoredTag,
     ScoredUser,
     Suggestion,
@@ -27,28 +34,59 @@ from core.queries import (
     Topic,
     UnknownError,
 )
-from core.ranking.ranker import Ranker
+from core.ranking import listing
+from core.ranking.pipeline import Pipeline
+from core.related import signals as related_signals
+from core.related.context import Content, ItemContext
 from core.site.items import DELETED, HIDDEN, read
 from core.site.names import NONE
-from core.tagging.draft import Draft
-from core.tagging.signals import PANEL as TAG_PANEL
-from core.tagging.tagger import Tagger
+from core.tagging import signals as tag_signals
+from core.tagging.context import Draft
+from core.tagging.similar import similar_tags
+from core.tagging.suggest import Completion, suggest
+from core.text.links import links
 from core.text.markup import prose
 from core.text.tags import fold
 
-_MEANING = 3  # raise it when an array, a token or a feature comes to mean something else under the same name
+_MEANING = 4  # raise it when an array, a token or a feature comes to mean something else under the same name
 _UPDATED_AT_ONCE = 4
+
+
+class LayoutError(KeyError):
+    """A snapshot's arrays are not those of this release."""
+
+
+class Pipelines(State):
+    """One for each task. Tags have two, since what decides them differs where an item has no text."""
+
+    def __init__(self) -> None:
+        self.tags = Pipeline("tags", tag_signals.SIGNALS)
+        self.bookmarks = Pipeline("bookmarks", tag_signals.SIGNALS)
+        self.items = Pipeline("items", feed_signals.SIGNALS)
+        self.related = Pipeline("related", related_signals.SIGNALS)
+
+    def __getitem__(self, task: Task) -> Pipeline[Any]:
+        return getattr(self, task)
 
 
 class Engine(State):
     """A snapshot plus the log since. One thread at a time may use it."""
 
-    def __init__(self) -> None:
-        self.models = Models()
-        self.tagger = Tagger()
-        self.recommender = Recommender()
+    def __init__(self, topics: int = UNTRAINED_TOPICS) -> None:
+        self.models = Models(topics)
+        self.pipelines = Pipelines()
         self.position = 0
+        self.mark = 0  # of the log at `position`: it tells this log from one that was restored
         self.trained_interactions = 0  # interactions numbered from here on came after its training
+
+    def restore(self, arrays: Mapping[str, Array], prefix: str = "") -> Self:
+        """Adopt a snapshot. Kernels check no bounds, so it is refused unless each array has the layout expected."""
+        found = layout_of(arrays)
+        topics = arrays.get("models.topics.counts.topics", np.array([UNTRAINED_TOPICS])).item()
+        expected = layout_of(Engine(topics).to_arrays())
+        if wrong := sorted(name for name in found | expected if found.get(name) != expected.get(name)):
+            raise LayoutError(f"{wrong[0]} is {found.get(wrong[0])}, where {expected.get(wrong[0])} is expected")
+        return super().restore(arrays, prefix)
 
     def apply(self, entries: Iterable[Entry]) -> None:
         """Visibility and counts follow at once; the topic model follows with `update`."""
@@ -62,22 +100,24 @@ class Engine(State):
         """Work off a few milliseconds of the backlog."""
         self.models.update(_UPDATED_AT_ONCE, self.position)
 
-    def ranker(self, task: Task) -> Ranker:
-        return {"tags": self.tagger.texts, "bookmarks": self.tagger.bookmarks, "items": self.recommender.ranker}[task]
-
     def stamp(self, user: str) -> tuple[int, int]:
         """The log positions of the user's last change and the catalogue's: a list is good while both stand."""
         site = self.models.site
         return site.users.changed.item(site.users.ids.number(user)), site.changed
 
     def suggest(self, query: TagQuery) -> list[Suggestion]:
-        return self.tagger.suggest(self.draft(query), query)
+        draft = self.draft(query)
+        return suggest(self.pipelines["tags" if draft.has_text else "bookmarks"], draft, query)
 
     def recommend(self, query: ItemQuery) -> list[Recommendation]:
-        return self.recommender.recommend(self.reader(query.user), query)
+        return listing.describe(self.models.site, recommend(self.pipelines.items, self.user_context(query), query))
 
-    def reader(self, user: str) -> UserContext:
-        return UserContext(self.models, self.models.site.users.ids.number(user))
+    def related(self, query: RelatedQuery) -> list[Recommendation]:
+        ranking = self.pipelines.related.rank(self.item_context(query), query.n, query.min_score, query.explain)
+        return listing.describe(self.models.site, ranking)
+
+    def details(self, item: str) -> Details:
+        return listing.details(self.models.site, self._visible(item))
 
     def draft(self, query: TagQuery) -> Draft:
         site = self.models.site
@@ -90,29 +130,45 @@ class Engine(State):
             text, quotable = site.items.text(item), site.items.visible.item(item)
         else:
             raise UnknownError(f"There is no item {query.item!r}.")
-        chosen = site.tags.numbers(query.tags)
-        return Draft(self.models, text, site.users.ids.number(query.user), item, chosen, quotable)
+        facts = self.models, text, site.users.ids.number(query.user), item, site.tags.numbers(query.tags), quotable
+        if not query.prefix.strip():
+            return Draft(*facts)
+        completion = Completion(*facts)
+        completion.prefix = query.prefix
+        return completion
 
-    def similar_items(self, item: str, n: int) -> list[Recommendation]:
-        return related.similar_items(self.models, self._visible(item), n)
+    def user_context(self, query: ItemQuery) -> UserContext:
+        user = self.models.site.users.ids.number(query.user)
+        return UserContext(self.models, user, query.filter, self._viewed(query.viewed))
+
+    def item_context(self, query: RelatedQuery) -> ItemContext:
+        site = self.models.site
+        if query.item is None:
+            keys = np.array([link.key for link in links(query.body, None)], np.int64)
+            text = read(query.title, prose(query.body))
+            item, content = NONE, Content.of_text(site, text, site.tags.numbers(query.tags), keys)
+        else:
+            item = self._visible(query.item)
+            content = Content.of_item(site, item)
+        return ItemContext(self.models, item, content, query.filter, self._viewed(query.viewed))
 
     def similar_users(self, user: str, n: int) -> list[ScoredUser]:
         ids = self.models.site.users.ids
         if not ids[number := ids.number(user)]:
             raise UnknownError(f"There is no user {user!r}.")
-        return related.similar_users(self.models, number, n)
+        return users.similar_users(self.models, number, n)
 
     def similar_tags(self, tag: str, n: int) -> list[ScoredTag]:
         site = self.models.site
         if not site.tags.offered[number := site.tags.number(tag)]:
             raise UnknownError(f"There is no tag {tag!r}.")
-        return related.similar_tags(site, number, n)
+        return similar_tags(site, number, n)
 
     def audience(self, item: str, n: int) -> list[ScoredUser]:
-        return related.audience(self.models, self._visible(item), n)
+        return users.audience(self.models, self._visible(item), n)
 
     def topics(self, n: int, offset: int = 0) -> list[Topic]:
-        return related.topics(self.models, n, offset)
+        return summarise_topics(self.models, n, offset)
 
     def tags(self, prefix: str, n: int, offset: int = 0) -> list[TagCount]:
         """The most used first."""
@@ -135,11 +191,15 @@ class Engine(State):
         return list(spelt.values())
 
     def tags_of(self, item: str) -> list[str]:
-        """Everyone's tags on a visible item, the most given first."""
+        """Everyone's tags on a bookmark, the most given first."""
         site = self.models.site
-        postings = site.counts.item_tags[site.items.ids.number(item)]
-        tags = postings["id"][np.argsort(-postings["value"], kind="stable")].astype(np.int64)
-        return site.tags.spell(tags[site.tags.offered[tags]])
+        return site.tags_given(site.items.ids.number(item))
+
+    def _viewed(self, ids: Sequence[str]) -> Array:
+        """The visible ones, each in the place of its latest view."""
+        items = self.models.site.items
+        numbers = np.array([items.ids.number(item) for item in reversed(ids)], np.int64)
+        return distinct(numbers[items.visible[numbers]])[::-1].copy() if ids else numbers
 
     def _visible(self, item: str) -> int:
         items = self.models.site.items
@@ -148,14 +208,17 @@ class Engine(State):
         return number
 
 
-FORMAT = crc32(repr((_MEANING, TAG_PANEL.features, FEED_PANEL.features)).encode()) >> 1
+FORMAT = crc32(repr((_MEANING, [Pipelines()[task].feature_names for task in get_args(Task)])).encode()) >> 1
 """Names the layout of `Engine.to_arrays`. A snapshot in another format is of no use, and is trained anew."""
 
 
 def warm_up() -> None:
     """Compile the kernels that serving needs, or load them from the cache, by using each once."""
     engine = Engine()
-    posts = [Post(f"p{i}", "Warm up", f"kernel number{i}", f"u{i % 2}", ["warm", f"t{i}"], i) for i in range(5)]
+    posts = [
+        Post(f"p{i}", "Warm up", f"[kernel](/{i - 1}) number{i}", f"u{i % 2}", ["warm", f"t{i}"], i, f"/{i}")
+        for i in range(5)
+    ]
     events = [Event("u0", "like", "p1", at=9), Event("u0", "dismiss", "p3", at=9), Event("u2", "tag", "b", ["t1"], 9)]
     engine.apply(enumerate([*posts, *events, Deletion(key("p4")), Block(["t3"])]))
     while engine.backlog:
@@ -165,5 +228,11 @@ def warm_up() -> None:
     engine.suggest(TagQuery(user="u0", item="b"))
     for item_method in get_args(ItemMethod):
         engine.recommend(ItemQuery("u0", method=item_method, explain=True))
-    engine.recommend(ItemQuery("u2", tags=["warm"], exclude=["p0"], served=[0]))
-    engine.similar_items("p0", 1), engine.similar_users("u0", 1), engine.audience("p0", 1), engine.topics(1)
+    user = engine.user_context(ItemQuery("u0", filter=ItemFilter(tags=["warm"], served=[0]), viewed=["p2"]))
+    item = engine.item_context(RelatedQuery("p1", viewed=["p2"]))
+    for user_signal in engine.pipelines.items.signals:  # on so small a site, a request would search for nothing
+        user_signal(user).retrieve()
+    for item_signal in engine.pipelines.related.signals:
+        item_signal(item).retrieve()
+    engine.related(RelatedQuery("p1", viewed=["p2"], explain=True)), engine.related(RelatedQuery(title="Warm"))
+    engine.similar_users("u0", 1), engine.audience("p0", 1), engine.topics(1)

@@ -4,11 +4,15 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
 import numpy.typing as npt
 from llvmlite import ir
 from numba.extending import intrinsic
 
 Array = npt.NDArray[Any]
+Int32s = npt.NDArray[np.int32]
+Int64s = npt.NDArray[np.int64]
+Float32s = npt.NDArray[np.float32]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _njit: Any = numba.njit

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from core.changes import key
+from core.changes import Attributes, key
 
 TagMethod = Literal["blend", "tsm", "tsm-personal", "fusion-direct", "fusion-cut"]
 ItemMethod = Literal["blend", "mcts", "tsm"]
-Task = Literal["tags", "bookmarks", "items"]  # tags for a text; tags for an item with no text; items for a user
+Task = Literal["tags", "bookmarks", "items", "related"]
+"""Tags for a text; tags for an item with no text; items for a user; items for an item."""
 
 FINGERPRINT = 0xFFFFFFFF
 
@@ -34,14 +35,44 @@ class TagQuery(NamedTuple):
     explain: bool = False
 
 
+class ItemFilter(NamedTuple):
+    """What every item of a list must satisfy. A field's values are alternatives, and an empty field asks nothing."""
+
+    tags: Sequence[str] = ()
+    exclude_tags: Sequence[str] = ()
+    authors: Sequence[str] = ()
+    exclude_authors: Sequence[str] = ()
+    languages: Sequence[str] = ()  # "*" is any
+    since: float | None = None
+    until: float | None = None
+    where: Sequence[tuple[str, str]] = ()  # attributes' names and values: each name must have one of its values
+    where_not: Sequence[tuple[str, str]] = ()
+    exclude: Sequence[str] = ()  # ids
+    served: Sequence[int] = ()  # fingerprints of the items on earlier pages
+
+
 class ItemQuery(NamedTuple):
     user: str
     n: int = 10
-    tags: Sequence[str] = ()
-    exclude: Sequence[str] = ()
-    served: Sequence[int] = ()  # fingerprints of the items on earlier pages
+    filter: ItemFilter = ItemFilter()
+    viewed: Sequence[str] = ()  # ids, the latest last
+    min_score: float = 0.0
     method: ItemMethod = "blend"
     explain: bool = False
+
+
+class RelatedQuery(NamedTuple):
+    """About a stored item, or with no `item` about a draft."""
+
+    item: str | None = None
+    n: int = 10
+    filter: ItemFilter = ItemFilter()
+    viewed: Sequence[str] = ()
+    min_score: float = 0.0
+    explain: bool = False
+    title: str = ""
+    body: str = ""
+    tags: Sequence[str] = ()
 
 
 class Suggestion(NamedTuple):
@@ -57,6 +88,14 @@ class Recommendation(NamedTuple):
     url: str | None
     score: float
     reasons: Sequence[str]
+
+
+class Details(NamedTuple):
+    author: str | None
+    at: float
+    tags: Sequence[str]
+    language: str | None
+    attributes: Attributes
 
 
 class ScoredUser(NamedTuple):

@@ -47,6 +47,12 @@ class Recommendation(Reply):
     url: Url
     score: Score
     reasons: list[str] = Field(examples=[["because you tagged Rye sourdough"]])
+    # These are there only with `details=true`.
+    author: UserId | None = None
+    created_at: datetime | None = None
+    tags: list[Tag] = []
+    language: str | None = None
+    attributes: dict[str, str | list[str]] = {}
 
 
 class Recommendations(Reply):

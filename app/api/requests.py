@@ -23,9 +23,8 @@ from app.schemas import (
     Title,
 )
 from app.store.listings import Order
-from core.queries import ItemMethod, TagMethod
+from core.queries import TagMethod
 
-MAX_EXCLUDED = 1_000
 MAX_TOPICS = 1_024
 
 Whole = BeforeValidator(lambda value: int(value) if isinstance(value, float) and value.is_integer() else value)
@@ -63,15 +62,6 @@ class ItemBatch(Input):
 
 class EventBatch(Input):
     events: list[EventIn] = Field(max_length=MAX_BATCH_EVENTS)
-
-
-class Feed(Input):
-    n: Count = 10
-    tag: Tags = Field(default_factory=list, description="Only items with one of these tags.")
-    exclude: list[IdText] = Field(default_factory=list, max_length=MAX_EXCLUDED, description="Items to leave out.")
-    cursor: Cursor = ""
-    method: ItemMethod = "blend"
-    explain: Explain = False
 
 
 class Top(Input):

@@ -11,6 +11,7 @@ _TASKS = {
     "tags": ("Tags for new posts", "nDCG@5"),
     "bookmarks": ("Tags for stored items", "nDCG@5"),
     "items": ("Recommendations", "nDCG@10"),
+    "related": ("Related posts", "nDCG@5"),
 }
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from core.arrays.state import State, with_room
-from core.jit import Array, kernel
+from core.jit import Array, Int32s, kernel
 
-Links = tuple[Array, Array]
+Links = tuple[Int32s, Int32s]
 """`Chains` as kernels take them: each group's last member and each member's previous one, both plus one."""
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from core.arrays.state import State, with_room
-from core.jit import Array, kernel, leaf
+from core.jit import Array, Int32s, Int64s, kernel, leaf
 
-Lookup = tuple[Array, Array]
+Lookup = tuple[Int32s, Int64s]
 """An `Index` as kernels take it: its slots and its keys."""
 
 

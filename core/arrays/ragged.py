@@ -5,13 +5,14 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.arrays.state import State, with_room
 from core.jit import Array, kernel
 
 SPAN = np.dtype([("start", np.int64), ("size", np.int32), ("room", np.int32)])
 
-Rows = tuple[Array, Array]
+Rows = tuple[NDArray[np.void], Array]
 """A `Ragged` as kernels take it: its spans and its pool."""
 
 

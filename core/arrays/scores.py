@@ -1,24 +1,27 @@
-"""Adding up votes for ids, at a cost that depends on the votes and not on how many ids there are."""
+"""Sparse scores: sums, lookups and top-k, at a cost that depends on the entries and not on how many ids exist."""
 
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from core.jit import Array, float_bits, kernel, leaf
+from core.jit import Array, Float32s, Int64s, float_bits, kernel, leaf
 
 _FAR = 2**62
 
-SparseScores = tuple[Array, Array]
-"""Ids, as int64, and a row of float32 values for each."""
+NO_IDS = np.zeros(0, np.int64)
 
-IdTable = tuple[Array, Array]
-"""Slots that hold ids' numbers, from 1; and the ids, by number."""
+SparseScores = tuple[Int64s, Float32s]
+"""Ids, (n,), and a row of values for each, (n, columns)."""
+
+IdTable = tuple[NDArray[np.uint32], Int64s]
+"""A hash table: slots that hold ids' numbers, from 1; and the ids, by number."""
 
 
 @kernel
-def score_buffer(most: int, width: int) -> SparseScores:
-    """Room for that many votes."""
-    return np.empty(most, np.int64), np.zeros((most, width), np.float32)
+def score_buffer(most: int, columns: int) -> SparseScores:
+    """Room for that many entries, whose values start at 0."""
+    return np.empty(most, np.int64), np.zeros((most, columns), np.float32)
 
 
 @kernel
@@ -46,12 +49,12 @@ def position(table: IdTable, id_: int) -> int:
 
 
 @kernel
-def scores_of(votes: SparseScores, candidates: Array) -> Array:
-    """The sum of the votes for each of some distinct candidates."""
-    ids, values = votes
+def scores_of(sparse: SparseScores, candidates: Array) -> Array:
+    """(candidates, columns): the sum of the rows of each of some distinct candidates."""
+    ids, values = sparse
     table, places = id_table(candidates), np.empty(len(ids), np.uint32)
-    for vote in range(len(ids)):
-        places[vote] = position(table, ids[vote]) + 1
+    for entry in range(len(ids)):
+        places[entry] = position(table, ids[entry]) + 1
     return _sums(places, values, len(candidates) + 1)
 
 
@@ -99,9 +102,9 @@ def top_positive(scores: Array, n: int) -> Array:
 
 
 @kernel
-def top_k(votes: SparseScores, n: int, allowed: Array, column: int = 0) -> SparseScores:
-    """Of tallied votes, the `n` highest by one column. An id must be `allowed` and its value positive."""
-    ids, values = votes
+def top_k(sparse: SparseScores, n: int, allowed: Array, column: int = 0) -> SparseScores:
+    """Of scores with distinct ids, the `n` highest by one column. An id must be `allowed` and its value positive."""
+    ids, values = sparse
     scores = np.zeros(len(ids), np.float32)
     for i, id_ in enumerate(ids):
         if allowed[id_]:
@@ -154,6 +157,6 @@ def _sums(places: Array, values: Array, size: int) -> Array:
     """Add each row of values to its place. Place 0 is thrown away."""
     sums = np.zeros((size, values.shape[1]), np.float32)
     for column in range(values.shape[1]):
-        for vote in range(len(places)):
-            sums[places[vote], column] += values[vote, column]
+        for entry in range(len(places)):
+            sums[places[entry], column] += values[entry, column]
     return sums[1:]

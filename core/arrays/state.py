@@ -41,6 +41,11 @@ class State:
         return [(name, value) for name, value in vars(self).items() if not name.startswith("_")]
 
 
+def layout_of(arrays: Mapping[str, Array]) -> dict[str, tuple[str, tuple[int, ...]]]:
+    """Each array's dtype and the shape of its rows, which is all that kernels take on trust."""
+    return {name: (str(array.dtype), array.shape[1:]) for name, array in arrays.items()}
+
+
 def zeros(shape: tuple[int, ...], dtype: np.dtype[Any] | type) -> Array:
     """Zeros that start on a cache line, as the arrays of a mapped snapshot do."""
     size = int(np.prod(shape)) * np.dtype(dtype).itemsize
@@ -59,9 +64,9 @@ def with_room(array: Array, rows: int) -> Array:
 
 
 class Table(State):
-    """Columns that grow together. A subclass names them, with their types, in `COLUMNS`."""
+    """Columns that grow together. A subclass names them, with their dtypes, in `COLUMNS`."""
 
-    COLUMNS: ClassVar[dict[str, type]] = {}
+    COLUMNS: ClassVar[dict[str, Any]] = {}
 
     def __init__(self) -> None:
         self.size = 0

@@ -1,44 +1,73 @@
 """Whom items are wanted for."""
 
+from collections.abc import Iterable
+from functools import cached_property
+
 import numpy as np
 
-from core.arrays.index import Lookup
-from core.arrays.timelines import newest
+from core.arrays.scores import NO_IDS, SparseScores, top_k
+from core.arrays.timelines import POSTING, newest
 from core.jit import Array, kernel
 from core.models.all import Models
-from core.site.interactions import DISMISS, FAINT, LIKE, POST, TAG, VIEW, VOID, interaction_between
+from core.queries import ItemFilter
+from core.ranking.filter import Filter
+from core.ranking.listing import quoted_title
+from core.ranking.signal import Context
+from core.site.interactions import DISMISS, FAINT, LIKE, POST, STRENGTH, TAG, VIEW
 from core.site.names import NONE
+from core.site.site import Site
 
 REMEMBERED = 300  # of the user's newest interactions
-_VERBS = {POST: "wrote", TAG: "tagged", LIKE: "liked", VIEW: "viewed"}
+_VERBS = {POST: "wrote", TAG: "tagged", LIKE: "liked"}
 
 
-class UserContext:
-    """A user, and the items that they showed interest in, the newest first.
+class UserContext(Context):
+    """A user, the items that they have just `viewed` without that being stored, and what their list may hold.
 
-    `weights` has two columns: the interest shown, and the same fading with each later item. Items of one moment fade
-    alike, since coarse dates say nothing of their order.
+    `history` is all their postings, oldest first. `items` are the latest that they showed interest in, newest first,
+    and `postings` those items' postings. `weights` is (items, 2): the interest shown, and the same fading with each
+    later item. Items of one moment fade alike, since coarse dates say nothing of their order.
     """
 
-    def __init__(self, models: Models, user: int) -> None:
-        self.models, self.site, self.user = models, models.site, user
+    def __init__(
+        self, models: Models, user: int, conditions: ItemFilter = ItemFilter(), viewed: Array = NO_IDS
+    ) -> None:
+        self.models, self.site, self.user, self.viewed = models, models.site, user, viewed
         self.history = self.site.counts.history[user]
+        if len(viewed):
+            self.history = _with_views(self.site, self.history, viewed)
         self.items, self.weights, self.postings, self.dismissed = _recall(self.history, self.site.interactions.kind)
+        self.filter = Filter(self.site, conditions)
+        self.filter.exclude(self.history["id"])
 
-    def unseen(self, items: Array) -> Array:
-        """Those that are visible, and that the user has no interaction to."""
-        interactions = self.site.interactions
-        return _unseen(items, self.user, self.site.items.visible, interactions.index.lookup, interactions.kind)
+    def select(self, retrieved: Iterable[Array], n: int) -> Array:
+        return self.filter.select(retrieved, n)
+
+    def best_items(self, scores: SparseScores | None, n: int) -> Array:
+        """The `n` allowed items that score highest in the first column."""
+        return NO_IDS if scores is None else top_k(scores, n, self.filter.allowed, 0)[0]
+
+    @cached_property
+    def viewing(self) -> float:
+        """The share of their fading interest that comes from views."""
+        fading = self.weights[:, 1]
+        return float(fading @ (self.weights[:, 0] == STRENGTH[VIEW]) / (fading.sum() + 1e-9))
 
     def because(self, place: int) -> str:
-        """What the user did with the item at that place of `items`: "you liked Dune"."""
-        items, item = self.site.items, self.items.item(place)
-        name = items.titles.get(item) or items.ids[item]
-        return f"you {_VERBS[self.site.interactions.kind.item(self.postings['order'][place])]} “{_clip(name)}”"
+        """What the user did with the item at that place of `items`: you liked “Dune”."""
+        verb = _VERBS.get(self.site.interactions.kind.item(self.postings["order"][place]), "viewed")
+        return f"you {verb} {quoted_title(self.site, self.items.item(place))}"
 
 
-def _clip(name: str, longest: int = 80) -> str:
-    return name if len(name) <= longest else name[: longest - 1] + "…"
+def _with_views(site: Site, history: Array, viewed: Array) -> Array:
+    """The history as it would be after those views. A view that is not stored belongs to interaction 0."""
+    repeated = np.flatnonzero(np.isin(history["id"], viewed))
+    stronger = site.interactions.kind[history["order"][repeated]] > VIEW  # a view would leave these as they are
+    viewed = viewed[~np.isin(viewed, history["id"][repeated[stronger]])]
+    views = np.zeros(len(viewed), POSTING)
+    views["at"] = site.counts.recent[0]["at"][-1] + np.arange(1, len(views) + 1)
+    views["id"], views["value"] = viewed, STRENGTH[VIEW]
+    return np.concatenate((np.delete(history, repeated[~stronger]), views))
 
 
 @kernel
@@ -46,11 +75,11 @@ def _recall(history: Array, kinds: Array) -> tuple[Array, Array, Array, Array]:
     recent = newest(history, REMEMBERED)
     items, dismissed = np.empty(len(recent), np.int64), np.empty(len(recent), np.int64)
     weights, postings = np.empty((len(recent), 2), np.float32), np.empty(len(recent), history.dtype)
-    size = refusals = 0
+    size = dismissals = 0
     for posting in recent[::-1]:
         if kinds[posting.order] == DISMISS:
-            dismissed[refusals] = posting.id
-            refusals += 1
+            dismissed[dismissals] = posting.id
+            dismissals += 1
         elif posting.id != NONE and posting.value > FAINT:
             items[size], postings[size] = posting.id, posting
             size += 1
@@ -64,15 +93,4 @@ def _recall(history: Array, kinds: Array) -> tuple[Array, Array, Array, Array]:
                     postings[same].value * fading / (i + 1 - first),
                 )
             first, fading = i + 1, 0.0
-    return items[:size], weights[:size], postings[:size], dismissed[:refusals]
-
-
-@kernel
-def _unseen(items: Array, user: int, visible: Array, interactions: Lookup, kinds: Array) -> Array:
-    kept, size = np.empty(len(items), np.int64), 0
-    for item in items:
-        interaction = interaction_between(interactions, user, item) if user != NONE else -1
-        if visible[item] and (interaction < 0 or kinds[interaction] == VOID):
-            kept[size] = item
-            size += 1
-    return kept[:size]
+    return items[:size], weights[:size], postings[:size], dismissed[:dismissals]

@@ -1,28 +1,56 @@
 """Everything that signals read."""
 
+from collections.abc import Callable, Collection
+
 import numpy as np
 
+from core.arrays.scores import NO_IDS, top_positive
 from core.arrays.state import State
 from core.jit import Array
 from core.models.classifier import TagClassifier
 from core.models.documents import documents
 from core.models.factors import ItemFactors
-from core.models.topics.model import TopicModel
+from core.models.topics import training
+from core.models.topics.cluster import Cluster
+from core.models.topics.documents import Documents
+from core.models.topics.model import UNTRAINED_TOPICS, TopicModel
+from core.queries import Task
 from core.site.site import Site
+
+_POPULAR = 50_000
 
 
 class Models(State):
     """The site and the topic model learn from every write. The others are fitted at a retrain."""
 
-    def __init__(self) -> None:
+    def __init__(self, topics: int = UNTRAINED_TOPICS) -> None:
         self.site = Site()
-        self.topics = TopicModel()
+        self.topics = TopicModel(topics)
         self.classifier = TagClassifier()
         self.factors = ItemFactors()
-        self.popular: Array = np.zeros(0, np.int64)  # the items that have drawn the most interest
+        self.popular: Array = NO_IDS  # items, by the interest that they had drawn at the last fit
 
     def update(self, most: int, seed: int) -> None:
         """Pass some of the items that changed through the particle filter, the last to change first."""
         touched = self.site.touched
         if items := [touched.popitem()[0] for _ in range(min(most, len(touched)))]:
             self.topics.update(documents(self.site, np.array(items)), seed)
+
+    def fit(self, cluster: Cluster, tasks: Collection[Task]) -> None:
+        """Fit the models that those tasks read, other than the topics, to what the site shows now."""
+        if "tags" in tasks:
+            self.classifier = TagClassifier.fit(self.site, map_=cluster.map)
+        if "items" in tasks:
+            self.factors = ItemFactors.fit(self.site)
+            self.popular = top_positive(self.site.counts.interest, _POPULAR)
+
+    def fit_topics(
+        self, topics: int | None, cluster: Cluster, effort: float, progress: Callable[[float], None]
+    ) -> None:
+        self.topics = training.train(
+            self.visible_documents(), topics=topics, cluster=cluster, effort=effort, progress=progress
+        )
+        self.site.touched.clear()
+
+    def visible_documents(self) -> Documents:
+        return documents(self.site, self.site.catalogue[0]["id"])

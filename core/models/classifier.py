@@ -1,6 +1,7 @@
 """One linear model for each tag, on TF-IDF."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,14 +14,17 @@ from core.site.site import Site
 from core.site.words import document_frequency, idf, normalise
 
 _BLOCK = 64  # tags that are fitted together, one to a vector lane
-_MOST_TAGS = 4096
-_MOST_TEXTS = 10_000  # for one block: on a larger site, each tag's newest and a sample of the rest
-_EXAMPLES = 100
-_EPOCHS = 4
 _BIAS = 0.5
-_SMALLEST = 0.01  # weights nearer to zero are dropped
-_MOST_WEIGHTS = 3_000_000
-_MOST_PER_WORD = 192
+
+
+class ClassifierConfig(NamedTuple):
+    most_tags: int = 4096
+    most_texts: int = 10_000  # for one block: on a larger site, each tag's newest examples and a sample of the rest
+    examples: int = 100
+    epochs: int = 4
+    smallest_weight: float = 0.01  # those nearer to zero are dropped
+    most_weights: int = 3_000_000
+    most_per_word: int = 192
 
 
 class _Problem(NamedTuple):
@@ -46,30 +50,32 @@ class TagClassifier(State):
         return _margins(words, values, self.weights.rows, self.biases)
 
     @classmethod
-    def fit(cls, site: Site, share_out: Callable[..., Iterable] = map) -> "TagClassifier":
-        """`share_out` is a `map` that may run elsewhere."""
+    def fit(
+        cls, site: Site, config: ClassifierConfig = ClassifierConfig(), map_: Callable[..., Iterable] = map
+    ) -> "TagClassifier":
+        """`map_` is a `map` that may run elsewhere."""
         model, uses = cls(), site.tags.uses[: site.tags.size]
         items = site.catalogue[0]["id"]
         items = items[(site.words.bags.sizes(items) > 0) & (site.counts.item_tags.sizes(items) > 0)]
-        tags = np.argsort(-uses, kind="stable")[: min(_MOST_TAGS, np.count_nonzero(uses > 1))]
+        tags = np.argsort(-uses, kind="stable")[: min(config.most_tags, np.count_nonzero(uses > 1))]
         if len(items) and len(tags):
-            solved = list(share_out(_solve, _problems(site, items, tags)))
+            solved = list(map_(partial(_solve, config), _problems(site, items, tags, config)))
             words, places, weights, biases = (np.concatenate(part) for part in zip(*solved, strict=True))
             places += np.repeat(np.arange(len(solved)) * _BLOCK, [len(block[0]) for block in solved])
             model.tags, model.biases = tags, biases[: len(tags)]
             real = places < len(tags)  # the last block has lanes to spare
-            model.weights = largest_by_row(words[real], places[real], weights[real], _MOST_PER_WORD)
+            model.weights = largest_by_row(words[real], places[real], weights[real], config.most_per_word)
         return model
 
 
-def _problems(site: Site, items: Array, tags: Array) -> Iterator[_Problem]:
+def _problems(site: Site, items: Array, tags: Array, config: ClassifierConfig) -> Iterator[_Problem]:
     words, random = site.words, np.random.default_rng(0)
-    texts, matrix, budget = items[:0], None, _MOST_WEIGHTS * _BLOCK // max(len(tags), _BLOCK)
+    texts, matrix, budget = items[:0], None, config.most_weights * _BLOCK // max(len(tags), _BLOCK)
     for block in np.split(tags, range(_BLOCK, len(tags), _BLOCK)):
-        if len(items) > _MOST_TEXTS:
-            examples = np.concatenate([site.counts.taggings[tag]["id"][-_EXAMPLES:] for tag in block])
-            others = items[-10 * _MOST_TEXTS :][
-                random.integers(-min(len(items), 10 * _MOST_TEXTS), 0, _MOST_TEXTS // 2)
+        if len(items) > config.most_texts:
+            examples = np.concatenate([site.counts.taggings[tag]["id"][-config.examples :] for tag in block])
+            others = items[-10 * config.most_texts :][
+                random.integers(-min(len(items), 10 * config.most_texts), 0, config.most_texts // 2)
             ]
             texts, matrix = np.union1d(examples[words.bags.sizes(examples) > 0], others), None
         elif matrix is None:
@@ -89,12 +95,12 @@ def _costs(born: Array) -> Array:
     return min(1.0, (400 / len(born)) ** 0.45) * np.exp(lateness - 0.5)
 
 
-def _solve(problem: _Problem) -> tuple[Array, Array, Array, Array]:
+def _solve(config: ClassifierConfig, problem: _Problem) -> tuple[Array, Array, Array, Array]:
     """The word, lane and value of each weight that matters, and the lanes' biases."""
     random = np.random.default_rng(0)
-    visits = np.concatenate([random.permutation(len(problem.signs)) for _ in range(_EPOCHS)])
+    visits = np.concatenate([random.permutation(len(problem.signs)) for _ in range(config.epochs)])
     weights, biases = _coordinate_descent(*problem[:-1], visits)
-    kept = np.flatnonzero(np.abs(weights) > _SMALLEST)
+    kept = np.flatnonzero(np.abs(weights) > config.smallest_weight)
     if len(kept) > problem.budget:
         kept = kept[np.argpartition(-np.abs(weights.ravel()[kept]), problem.budget)[: problem.budget]]
     words, lanes = np.divmod(kept, _BLOCK)

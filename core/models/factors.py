@@ -3,7 +3,7 @@
 A tag counts as one more user, who likes the items that have it. That places items which few have met.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,11 +17,14 @@ from core.site.site import Site
 from core.site.words import normalise
 
 RANK = 128
-_MOST_ITEMS = 100_000  # the most popular get factors
-_SEARCHED = 1500  # and of those, the most popular are searched for candidates
-_RIDGE = 0.7  # against the mean of the leading squared singular values
-_DAMPING = 0.25  # of busy users and popular items
-_TAG_WEIGHT = 0.7
+_SEARCHED = 1500  # the most popular items that a filter allows are searched for candidates
+
+
+class FactorsConfig(NamedTuple):
+    most_items: int = 100_000  # the most popular get factors
+    regularisation: float = 0.7  # as a share of the mean of the leading squared singular values
+    damping: float = 0.25  # the power of its total by which a busy user or a popular item is divided
+    tag_weight: float = 0.7
 
 
 class ItemFactors(State):
@@ -31,32 +34,32 @@ class ItemFactors(State):
         self.items: Array = np.zeros(1, np.int64)  # by row of `vectors`, the most popular first; row 0 is no item's
         self.places: Array = np.zeros(0, np.int32)  # by item: its row
         self.vectors: Array = np.zeros((1, RANK), np.float32)
-        self.searched: Array = np.zeros((1, RANK), np.int8)  # the first rows, coarsely: a scan then spares the cache
+        self.quantised: Array = np.zeros((1, RANK), np.int8)  # the same, for a scan that spares the processor's cache
 
     def user_vectors(self, items: Array, weights: Array) -> Array:
-        """A vector of length 1 for each column of `weights`."""
+        """(columns, RANK), each of length 1: the sum of the items' vectors under each column of (items, columns)."""
         return _user_vectors(items, weights, self.places, self.vectors)
 
-    def nearest(self, user_vector: Array, n: int) -> Array:
-        return self.items[top(_products(self.searched, user_vector), n)]
+    def nearest(self, user_vector: Array, allowed: Array, n: int) -> Array:
+        """The `n` items with the highest product, among the most popular that the mask allows."""
+        return _nearest(self.quantised, self.items, user_vector, allowed, n)
 
     def affinity(self, user_vectors: Array, candidates: Array) -> Array:
-        """For each candidate and each user_vector: their product, and their cosine."""
+        """(candidates, 2 · vectors): for each of the user's vectors, the product and then the cosine."""
         return _affinity(user_vectors, candidates, self.places, self.vectors)
 
     @classmethod
-    def fit(cls, site: Site) -> "ItemFactors":
+    def fit(cls, site: Site, config: FactorsConfig = FactorsConfig()) -> "ItemFactors":
         from scipy.sparse import hstack
 
         model, counts = cls(), site.counts
         popularity = counts.audience.sizes(np.arange(site.items.size))
-        items = np.argsort(-popularity, kind="stable")[: min(_MOST_ITEMS, np.count_nonzero(popularity > 1))]
+        items = np.argsort(-popularity, kind="stable")[: min(config.most_items, np.count_nonzero(popularity > 1))]
         if not len(items):
             return model
-        matrix = hstack(
-            (_matrix(counts.audience, items, 1), _TAG_WEIGHT * _matrix(counts.item_tags, items, 0.5)), "csr"
-        )
-        matrix.data /= np.repeat(popularity[items] ** _DAMPING, np.diff(matrix.indptr)).astype(np.float32)
+        by_users = _matrix(counts.audience, items, 1, config.damping)
+        matrix = hstack((by_users, config.tag_weight * _matrix(counts.item_tags, items, 0.5, config.damping)), "csr")
+        matrix.data /= np.repeat(popularity[items] ** config.damping, np.diff(matrix.indptr)).astype(np.float32)
         if not matrix.data.any():
             return model
         basis = np.random.default_rng(0).standard_normal((len(items), RANK + 32), np.float32)
@@ -64,25 +67,24 @@ class ItemFactors(State):
             basis = _orthonormal(matrix @ (matrix.T @ basis))
         squares, turn = np.linalg.eigh((basis.T @ (matrix @ (matrix.T @ basis))).astype(float))
         squares, turn = np.maximum(squares[::-1][:RANK], 0), turn[:, ::-1][:, :RANK]
-        shrunk = np.sqrt(squares / (squares + _RIDGE * squares[:24].mean()))
+        shrunk = np.sqrt(squares / (squares + config.regularisation * squares[:24].mean()))
         model.items = np.concatenate((model.items, items))
         model.vectors = np.zeros((len(model.items), RANK), np.float32)
         model.vectors[1:, : len(shrunk)] = basis @ (turn * shrunk).astype(np.float32)
-        searched = model.vectors[:_SEARCHED]
-        model.searched = np.rint(searched * (127 / (np.abs(searched).max() + 1e-9))).astype(np.int8)
+        model.quantised = np.rint(model.vectors * (127 / (np.abs(model.vectors).max() + 1e-9))).astype(np.int8)
         model.places = np.zeros(site.items.size, np.int32)
         model.places[model.items] = np.arange(len(model.items))
         return model
 
 
-def _matrix(by_item: Timelines, items: Array, power: float) -> Any:
+def _matrix(by_item: Timelines, items: Array, power: float, damping: float) -> Any:
     """Items by users, or by tags, with the busy ones damped."""
     from scipy.sparse import csr_array
 
     sizes, postings = by_item.gather(items)
     values = np.where((postings["value"] > FAINT) & (postings["id"] != NONE), postings["value"], 0) ** power
     totals = np.bincount(postings["id"], values, minlength=1)
-    values /= (totals[postings["id"]] + 5) ** _DAMPING
+    values /= (totals[postings["id"]] + 5) ** damping
     starts = np.concatenate(([0], np.cumsum(sizes)))
     return csr_array((values, postings["id"].copy(), starts), shape=(len(items), len(totals)))
 
@@ -121,14 +123,18 @@ def _affinity(user_vectors: Array, candidates: Array, places: Array, vectors: Ar
 
 
 @kernel
-def _products(rows: Array, user_vector: Array) -> Array:
-    products = np.zeros(len(rows), np.float32)
-    for i in range(len(rows)):
-        total = np.float32(0)
-        for k in range(RANK):
-            total += np.float32(rows[i, k]) * user_vector[k]
-        products[i] = total
-    return products
+def _nearest(quantised: Array, items: Array, user_vector: Array, allowed: Array, n: int) -> Array:
+    found, products, size = np.empty(_SEARCHED, np.int64), np.empty(_SEARCHED, np.float32), 0
+    for i, item in enumerate(items):
+        if allowed[item]:
+            total = np.float32(0)
+            for k in range(RANK):
+                total += np.float32(quantised[i, k]) * user_vector[k]
+            found[size], products[size] = item, total
+            size += 1
+            if size == _SEARCHED:
+                break
+    return np.array([found[i] for i in top(products[:size], n)])
 
 
 @leaf

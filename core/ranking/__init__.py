@@ -1,1 +1,1 @@
-"""The blend that tags and items share: signals nominate and measure candidates, and a fitted ranker weighs them."""
+"""What tags, recommendations and related items share: the pipeline, the filter and the ranker."""

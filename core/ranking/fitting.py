@@ -1,4 +1,4 @@
-"""Fitting a ranker to what really happened."""
+"""Fitting a ranker to past queries whose answers are known."""
 
 from collections.abc import Sequence
 from copy import deepcopy
@@ -7,142 +7,156 @@ from typing import NamedTuple
 import numpy as np
 
 from core.jit import Array
-from core.ranking.ranker import HIDDEN, Ranker, peaks_of, probability
+from core.ranking.ranker import HIDDEN_UNITS, Ranker, column_maxima, probability
 
-FEWEST = 15
-"""With fewer groups than this, the built-in weights stay."""
+_BATCH = 32  # groups
+_WIDTH = 64  # candidates kept of one group
+_SHOWN = 8  # candidates of one group on which scores are calibrated
+LISTWISE_WEIGHT = 0.7
 
-_WIDTH = 64  # candidates of one group that are looked at; the weakest are sampled
-_SHOWN = 8
-_BATCH = 32
-_EPOCHS = 12
-_RATE = 0.01
-# Pulls are in units of one group's loss.
-_LINEAR_PENALTY = 40.0  # towards the built-in weights
-_HIDDEN_PENALTY = (
-    120_000.0  # towards zero, shared among the groups: a few hundred would only make the layer overconfident
-)
-_CALIBRATION_PENALTY = 30.0
-_LISTWISE = 0.7
+
+class RankerConfig(NamedTuple):
+    """Penalties are L2, on the distance from the starting weights, and are added to the loss summed over all groups."""
+
+    fewest_groups: int = 15  # that have a relevant candidate; with fewer, the starting weights stay
+    epochs: int = 12
+    learning_rate: float = 0.01
+    linear_penalty: float = 40.0
+    hidden_penalty: float = 120_000.0  # divided by the number of groups, since a few hundred overfit the layer
+    calibration_penalty: float = 30.0
+    recency: float = 3.0  # in calibration, the last group weighs e to this power times the first
+    seed: int = 0
 
 
 class QueryGroup(NamedTuple):
-    """The candidates of one past query, and which of them were right."""
+    """The candidates of one past query."""
 
-    features: Array
-    right: Array
+    features: Array  # (candidates, features) float32
+    relevant: Array  # (candidates,) bool
+    answers: int  # how many ids were relevant, whether or not they were candidates
 
 
-def fit(built_in: Ranker, groups: Sequence[QueryGroup], seed: int = 0) -> Ranker:
-    """Minimise the logistic loss, which calibrates, plus a softmax loss over each group, which orders."""
-    if sum(group.right.any() for group in groups) < FEWEST:
-        return built_in
-    random = np.random.default_rng(seed)
-    scaled, peaks, right, weights = _stack(built_in, groups, random)
+class Batch(NamedTuple):
+    """Groups cut or padded to one width, all float32."""
 
-    # Learning goes best on standard features; one that never varies keeps its built-in weight.
-    present = scaled[weights > 0]
-    mean, spread = present.mean(axis=0), present.std(axis=0)
-    varies = spread > 1e-4
-    spread = np.where(varies, np.maximum(spread, 0.25), 1)
-    peak_mean = peaks.mean(axis=(0, 1))
-    scaled, peaks = (scaled - mean) / spread * varies, (peaks - peak_mean) / spread * varies
+    inputs: Array  # (groups, width, features)
+    maxima: Array  # (groups, 1, features)
+    relevant: Array  # (groups, width)
+    weights: Array  # (groups, width): how many candidates each stands for; 0 for padding
 
-    ranker = deepcopy(built_in)
-    ranker.linear = built_in.linear * spread
-    ranker.intercept = built_in.intercept + float(built_in.linear @ mean)
-    ranker.inner = (random.normal(0, 0.5 / np.sqrt(len(mean)), (len(mean), HIDDEN)) * varies[:, None]).astype(
-        np.float32
+
+def fit(start: Ranker, groups: Sequence[QueryGroup], config: RankerConfig = RankerConfig()) -> Ranker:
+    """Minimise the logistic loss, which calibrates, plus a softmax loss over each group, which orders.
+
+    The groups come oldest first.
+    """
+    if sum(group.relevant.any() for group in groups) < config.fewest_groups:
+        return start
+    random = np.random.default_rng(config.seed)
+    data = _sample(start, groups, random)
+
+    # Descent works on standardised inputs. One that never varies becomes 0, and so keeps its starting weights.
+    present = data.inputs[data.weights > 0]
+    mean, deviation, mean_maximum = present.mean(axis=0), present.std(axis=0), data.maxima.mean(axis=(0, 1))
+    varies = deviation > 1e-4
+    deviation = np.where(varies, np.maximum(deviation, 0.25), 1)
+    data = data._replace(
+        inputs=(data.inputs - mean) / deviation * varies, maxima=(data.maxima - mean_maximum) / deviation * varies
     )
-    ranker.outer = random.normal(0, 0.05, HIDDEN).astype(np.float32)
-    _descend(ranker, scaled, peaks, right, weights, random)
-    _calibrate(ranker, scaled, peaks, right, weights)
+    anchor = _for_inputs(start, deviation, mean, mean_maximum)
 
-    ranker.linear, ranker.inner, ranker.context = (
-        ranker.linear / spread,
-        ranker.inner / spread[:, None],
-        ranker.context / spread[:, None],
-    )
-    ranker.offset = ranker.offset - mean @ ranker.inner - peak_mean @ ranker.context
-    ranker.intercept = float(ranker.intercept - mean @ ranker.linear)
-    return ranker
+    ranker, unused = deepcopy(anchor), anchor.output == 0  # a unit that is all zeros would have no gradient
+    noise = random.normal(0, 0.5 / np.sqrt(len(mean)), (len(mean), HIDDEN_UNITS))
+    ranker.hidden += noise * varies[:, None] * unused
+    ranker.output += random.normal(0, 0.05, HIDDEN_UNITS) * unused
+    _descend(ranker, anchor, data, config, random)
+    _calibrate(ranker, data, config)
+    return _for_inputs(ranker, 1 / deviation, -mean / deviation, -mean_maximum / deviation)
 
 
-def _stack(ranker: Ranker, groups: Sequence[QueryGroup], random: np.random.Generator) -> tuple[Array, ...]:
-    """Lessons at one width: the right candidates, the likeliest wrong ones, and a weighted sample of the rest."""
-    scaled = np.zeros((len(groups), _WIDTH, len(ranker.gain)), np.float32)
-    peaks = np.zeros((len(groups), 1, len(ranker.gain)), np.float32)
-    right, weights = np.zeros((2, len(groups), _WIDTH), np.float32)
+def gradients(ranker: Ranker, batch: Batch) -> dict[str, Array]:
+    """The gradient of the batch's mean loss, by the name of the ranker's attribute."""
+    inputs, maxima, relevant, weights = batch
+    logits, units = ranker.forward(inputs, maxima)
+    relative = np.exp(logits - logits.max(axis=1, keepdims=True))
+    wrong = weights * (1 - relevant) * relative
+    all_wrong = wrong.sum(axis=1, keepdims=True) + 1e-30
+    beaten = relevant * all_wrong / (all_wrong + relative)  # a relevant candidate competes with the others alone
+    listwise = beaten.sum(axis=1, keepdims=True) * wrong / all_wrong - beaten
+    error = weights * (probability(logits) - relevant) + LISTWISE_WEIGHT * listwise
+    error /= len(inputs)
+    back = error[..., None] * ranker.output * (units > 0)
+    flat, by_group = inputs.reshape(-1, inputs.shape[-1]), back.sum(axis=1)
+    return {
+        "linear": error.ravel() @ flat,
+        "intercept": error.sum(),
+        "output": error.ravel() @ units.reshape(-1, HIDDEN_UNITS),
+        "hidden": flat.T @ back.reshape(-1, HIDDEN_UNITS),
+        "hidden_of_maxima": maxima[:, 0].T @ by_group,
+        "hidden_bias": by_group.sum(axis=0),
+    }
+
+
+def _for_inputs(ranker: Ranker, scale: Array, shift: Array, shift_of_maxima: Array) -> Ranker:
+    """A ranker that gives for z what this one gives for the inputs scale · z + shift."""
+    new = deepcopy(ranker)
+    new.intercept = float(ranker.intercept + shift @ ranker.linear)
+    new.hidden_bias += shift @ ranker.hidden + shift_of_maxima @ ranker.hidden_of_maxima
+    new.linear *= scale
+    new.hidden *= scale[:, None]
+    new.hidden_of_maxima *= scale[:, None]
+    return new
+
+
+def _sample(ranker: Ranker, groups: Sequence[QueryGroup], random: np.random.Generator) -> Batch:
+    """Of each group: the relevant candidates, the best scored of the others, and a weighted sample of the rest."""
+    inputs = np.zeros((len(groups), _WIDTH, len(ranker.linear)), np.float32)
+    maxima = np.zeros((len(groups), 1, len(ranker.linear)), np.float32)
+    relevant, weights = np.zeros((2, len(groups), _WIDTH), np.float32)
     for i, group in enumerate(groups):
-        values = ranker.scaled(group.features)
-        order = np.argsort(-(values @ ranker.linear) - 1e3 * group.right)
+        values = ranker.inputs(group.features)
+        maxima[i] = column_maxima(values)
+        order = np.argsort(-ranker.forward(values, maxima[i])[0] - 1e3 * group.relevant)
         sure, rest = order[: _WIDTH // 2], order[_WIDTH // 2 :]
         sample = random.permutation(rest)[: _WIDTH // 2]
         kept = np.concatenate((sure, sample))
-        scaled[i, : len(kept)], right[i, : len(kept)] = values[kept], group.right[kept]
+        inputs[i, : len(kept)], relevant[i, : len(kept)] = values[kept], group.relevant[kept]
         weights[i, : len(sure)], weights[i, len(sure) : len(kept)] = 1, len(rest) / max(1, len(sample))
-        peaks[i] = peaks_of(values)
-    return scaled, peaks, right, weights
+    return Batch(inputs, maxima, relevant, weights)
 
 
-def _descend(
-    ranker: Ranker, scaled: Array, peaks: Array, right: Array, weights: Array, random: np.random.Generator
-) -> None:
-    """Adam, with a rate that falls to nothing."""
-    size = len(scaled)
-    penalties = dict.fromkeys(("inner", "context", "outer"), _HIDDEN_PENALTY / size) | {"linear": _LINEAR_PENALTY}
-    anchors = {"linear": ranker.linear.copy()}
+def _descend(ranker: Ranker, anchor: Ranker, data: Batch, config: RankerConfig, random: np.random.Generator) -> None:
+    """Adam, with a learning rate that falls linearly to 0. The penalties pull towards `anchor`."""
+    size = len(data.inputs)
+    penalties = dict.fromkeys(("hidden", "hidden_of_maxima", "output"), config.hidden_penalty / size)
+    penalties["linear"] = config.linear_penalty
     first: dict[str, Array] = {}
     second: dict[str, Array] = {}
-    steps = max(300, _EPOCHS * size // _BATCH)
-    batches = np.concatenate([random.permutation(size) for _ in range(steps * _BATCH // size + 1)])
+    steps = max(300, config.epochs * size // _BATCH)
+    order = np.concatenate([random.permutation(size) for _ in range(steps * _BATCH // size + 1)])
     for step in range(1, steps + 1):
-        batch = batches[(step - 1) * _BATCH : step * _BATCH]
-        rate = _RATE * (1 - step / steps) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
-        for name, slope in gradients(ranker, scaled[batch], peaks[batch], right[batch], weights[batch]).items():
+        chosen = order[(step - 1) * _BATCH : step * _BATCH]
+        rate = config.learning_rate * (1 - step / steps) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
+        for name, slope in gradients(ranker, Batch._make(part[chosen] for part in data)).items():
             value = getattr(ranker, name)
-            slope = slope + penalties.get(name, 0) / size * (value - anchors.get(name, 0))
+            slope = slope + penalties.get(name, 0) / size * (value - getattr(anchor, name))
             first[name] = 0.9 * first.get(name, 0) + 0.1 * slope
             second[name] = 0.99 * second.get(name, 0) + 0.01 * slope**2
             setattr(ranker, name, value - rate * first[name] / (np.sqrt(second[name]) + 1e-8))
 
 
-def _calibrate(ranker: Ranker, scaled: Array, peaks: Array, right: Array, weights: Array) -> None:
-    """Stretch and shift the logits to fit the candidates that a user would be shown (Platt's method, by Newton's)."""
-    logits = np.where(weights > 0, ranker.forward(scaled, peaks)[0], -np.inf)
-    shown = (weights > 0) & (logits >= np.sort(logits, axis=1)[:, [-_SHOWN]])
+def _calibrate(ranker: Ranker, data: Batch, config: RankerConfig) -> None:
+    """Platt scaling, by Newton's method: stretch and shift the logits to fit the candidates that would be shown."""
+    logits = np.where(data.weights > 0, ranker.forward(data.inputs, data.maxima)[0], -np.inf)
+    shown = (data.weights > 0) & (logits >= np.sort(logits, axis=1)[:, [-_SHOWN]])
     inputs, start = np.column_stack((logits[shown], np.ones(shown.sum()))), np.array([1.0, 0.0])
-    sample_weights = weights[shown] * np.exp(
-        3 * np.nonzero(shown)[0] / len(logits) - 2
-    )  # habits drift; the last group is newest
+    weights = data.weights[shown] * np.exp(config.recency * (np.nonzero(shown)[0] / len(logits) - 2 / 3))
     line = start.copy()
     for _ in range(8):
         chances = probability(inputs @ line)
-        curvature = (inputs.T * (sample_weights * chances * (1 - chances))) @ inputs + _CALIBRATION_PENALTY * np.eye(2)
-        slope = inputs.T @ (sample_weights * (chances - right[shown])) + _CALIBRATION_PENALTY * (line - start)
+        curvature = (inputs.T * (weights * chances * (1 - chances))) @ inputs + config.calibration_penalty * np.eye(2)
+        slope = inputs.T @ (weights * (chances - data.relevant[shown])) + config.calibration_penalty * (line - start)
         line -= np.linalg.solve(curvature, slope)
     stretch, shift = max(0.1, line.item(0)), line.item(1)
-    ranker.linear, ranker.outer = ranker.linear * stretch, ranker.outer * stretch
+    ranker.linear, ranker.output = ranker.linear * stretch, ranker.output * stretch
     ranker.intercept = ranker.intercept * stretch + shift
-
-
-def gradients(ranker: Ranker, scaled: Array, peaks: Array, right: Array, weights: Array) -> dict[str, Array]:
-    """Of the mean loss over a stack of groups."""
-    logits, hidden = ranker.forward(scaled, peaks)
-    relative = np.exp(logits - logits.max(axis=1, keepdims=True))
-    wrong = weights * (1 - right) * relative
-    all_wrong = wrong.sum(axis=1, keepdims=True) + 1e-30
-    beaten = right * all_wrong / (all_wrong + relative)  # each right candidate competes with the wrong ones alone
-    listwise = beaten.sum(axis=1, keepdims=True) * wrong / all_wrong - beaten
-    error = weights * (probability(logits) - right) + _LISTWISE * listwise
-    error /= len(scaled)
-    back = error[..., None] * ranker.outer * (hidden > 0)
-    flat, by_lesson = scaled.reshape(-1, scaled.shape[-1]), back.sum(axis=1)
-    return {
-        "linear": error.ravel() @ flat,
-        "intercept": error.sum(),
-        "outer": error.ravel() @ hidden.reshape(-1, HIDDEN),
-        "inner": flat.T @ back.reshape(-1, HIDDEN),
-        "context": peaks[:, 0].T @ by_lesson,
-        "offset": by_lesson.sum(axis=0),
-    }

@@ -1,87 +1,65 @@
-"""What a signal is, and how several become one table of features."""
+"""The parts that a pipeline is made of: a context, and signals with their features."""
 
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Iterable, Mapping
 from typing import ClassVar, Generic, NamedTuple, TypeVar
 
-import numpy as np
-
-from core.arrays.scores import SparseScores, distinct, scores_of
+from core.arrays.scores import NO_IDS, SparseScores, scores_of
 from core.jit import Array
 
-Subject = TypeVar("Subject")
-
-NO_ONE = np.zeros(0, np.int64)
+Values = Mapping[str, float]
+"""One candidate's features, by name."""
 
 
 class Feature(NamedTuple):
-    """A measure that is never negative, and is 0 where there is no evidence. The ranker sees log(1 + x / scale)."""
+    """A value that is never negative, and is 0 where there is no evidence. The ranker sees log(1 + x / scale)."""
 
     name: str
     scale: float
-    weight: float  # built in: it serves until the site has enough history of its own
+    prior: float = 0.0  # its weight before any fitting, which stays if no training data shows the feature
 
 
-class Signal(Generic[Subject]):
-    """One kind of evidence about a subject: a draft to tag, or a reader to recommend to.
+class Context:
+    """What a ranking is asked about, and what it may hold."""
 
-    Most signals set `votes` and `candidate_ids` in `gather`. One that can measure any candidate overrides `measure`.
+    def select(self, retrieved: Iterable[Array], n: int) -> Array:
+        """The distinct candidates to score: those retrieved that qualify, and at least `n` if so many qualify.
+
+        `retrieved` is lazy, so a context that takes every id that qualifies spares the signals their searches.
+        """
+        raise NotImplementedError
+
+    def rescore(self, candidates: Array, scores: Array, n: int) -> Array:
+        """The candidates' final scores, given the ranker's. A negative one rules its candidate out."""
+        return scores
+
+
+ContextT = TypeVar("ContextT", bound=Context)
+
+
+class Signal(Generic[ContextT]):
+    """One kind of evidence: a retriever of candidates, an extractor of features, or both. It lives for one query.
+
+    A signal whose evidence is a few ids with a row of features each only has to set `scores` in `prepare`.
     """
 
     FEATURES: ClassVar[tuple[Feature, ...]]
-    candidate_ids: Array = NO_ONE
-    votes: SparseScores | None = None
+    scores: SparseScores | None = None
 
-    def __init__(self, subject: Subject) -> None:
-        self.subject = subject
-        self.gather(subject)
+    def __init__(self, context: ContextT) -> None:
+        self.context = context
+        self.prepare(context)
 
-    def gather(self, subject: Subject) -> None:
-        """Look for evidence, before the candidates are known."""
+    def prepare(self, context: ContextT) -> None:
+        """Do the work that `retrieve` and `features` share."""
 
-    def measure(self, candidates: Array) -> Array | None:
-        """A float32 row of features for each candidate, or None if there is nothing to say of any."""
-        return None if self.votes is None else scores_of(self.votes, candidates)
+    def retrieve(self) -> Array:
+        """Ids that are worth scoring, as int64. A search passes over what the context's filter rules out."""
+        return NO_IDS
 
-    def reason(self, candidate: int, features: Array) -> str | None:
+    def features(self, candidates: Array) -> Array | None:
+        """(candidates, FEATURES) float32, or None if all would be 0."""
+        return None if self.scores is None else scores_of(self.scores, candidates)
+
+    def reason(self, candidate: int, values: Values) -> str | None:
         """A short, true sentence in the candidate's favour, if there is one."""
         return None
-
-
-class Evidence(NamedTuple):
-    signals: Sequence[Signal]
-    candidates: Array
-    features: Array
-
-
-class Panel(Generic[Subject]):
-    """The signals of one blend."""
-
-    def __init__(self, *signals: type[Signal[Subject]]) -> None:
-        self.signals = signals
-        self.features = [feature for signal in signals for feature in signal.FEATURES]
-        ends = np.cumsum([len(signal.FEATURES) for signal in signals]).tolist()
-        self.columns = [slice(end - len(signal.FEATURES), end) for signal, end in zip(signals, ends, strict=True)]
-
-    def gather(self, subject: Subject) -> tuple[list[Signal[Subject]], Array]:
-        """The signals, and everything that they nominate."""
-        signals = [signal(subject) for signal in self.signals]
-        return signals, distinct(np.concatenate([signal.candidate_ids for signal in signals]))
-
-    def measure(self, signals: Sequence[Signal[Subject]], candidates: Array) -> Evidence:
-        features = np.zeros((len(candidates), len(self.features)), np.float32)
-        for signal, columns in zip(signals, self.columns, strict=True):
-            if (measured := signal.measure(candidates)) is not None:
-                features[:, columns] = measured
-        return Evidence(signals, candidates, features)
-
-    def reasons(self, evidence: Evidence, place: int, most: int = 3) -> list[str]:
-        """Why the candidate at that place is offered, the weightiest reason first."""
-        candidate, values = evidence.candidates.item(place), evidence.features[place]
-        pull = [
-            feature.weight * np.log1p(value / feature.scale)
-            for feature, value in zip(self.features, values.tolist(), strict=True)
-        ]
-        heard = sorted(zip(evidence.signals, self.columns, strict=True), key=lambda pair: -sum(pull[pair[1]]))
-        reasons = (signal.reason(candidate, values[columns]) for signal, columns in heard)
-        return list(islice(filter(None, reasons), most))

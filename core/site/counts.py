@@ -29,10 +29,10 @@ class _Changes(NamedTuple):
 
 
 class Counts(State):
-    """Only interactions to visible items, and searches, are counted. A posting's `order` is its interaction, where it has a time.
+    """Only searches and interactions with visible items count. A dated posting's `order` is its interaction.
 
-    There is no table of pairs, such as tags by tags: a model walks these rows from their newest postings, within a budget.
-    That keeps a write cheap, taking back exact, and a read as quick on a large site as on a small one.
+    There is no table of pairs, such as tags by tags: a model walks these rows from their newest postings, within a
+    budget. That keeps a write cheap, taking back exact, and a read as quick on a large site as on a small one.
     """
 
     def __init__(self) -> None:
@@ -43,11 +43,11 @@ class Counts(State):
         self.item_tags = Timelines()  # by item: a tally of tags
         self.user_tags = Timelines()  # by user: a tally of tags
         self.interest: Array = np.zeros(0)  # by item: the sum of its interactions' strengths
-        self.total = 0  # interactions to items
+        self.total = 0  # interactions with items
         self.tagged = 0  # taggings
 
     def replace(self, numbers: Array, new: Summary, interactions: Interactions, tags: Tags) -> bool:
-        """Count interactions as `new` has them, in place of how they were last counted. Returns whether any has tags."""
+        """Count interactions as `new` has them, and no longer as before. Returns whether any has tags."""
         old_counts, old_taggings = interactions.taggings.gather(numbers)
         both = np.concatenate((numbers, numbers))
         kinds = np.concatenate((interactions.kind[numbers], new.kind))

@@ -1,7 +1,8 @@
-"""Events, and the interactions that they make between users and items.
+"""Events, and the interactions that they add up to.
 
-An interaction sums up all that one user did with one item, whatever order the events came in. Counts are made of interactions, so an
-event that is repeated, late or taken back needs no case of its own. A search is an interaction to no item.
+An interaction sums up all that one user did with one item, whatever order the events came in. Counts are made of
+interactions, so an event that is repeated, late or taken back needs no case of its own. A search is an interaction with
+no item.
 """
 
 from collections.abc import Sequence
@@ -63,8 +64,10 @@ class Interactions(Table):
     user: Array
     item: Array
     ever_tagged: Array
-    withheld: Array  # set aside while a model is tested
-    kind: Array  # this, `at` and `taggings` are as last counted: an interaction to an item that is not visible is VOID
+    withheld: Array  # held out by a backtest
+    kind: (
+        Array  # this, `at` and `taggings` are as last counted: an interaction with an item that is not visible is VOID
+    )
     at: Array
 
     def __init__(self) -> None:

@@ -1,6 +1,6 @@
 """How alike items are, in their words and in their tags.
 
-A profile is a sparse vector over words or tags: ids, and one or two columns of weights, each of length 1.
+A profile is a sparse vector over words or tags: ids, (n,), and weights, (n, 1 or 2), with each column of length 1.
 """
 
 import numpy as np
@@ -12,7 +12,9 @@ from core.jit import Array, kernel
 from core.site.site import Site
 from core.site.words import document_frequency, idf, normalise
 
-_PROBES = 32  # the weightiest words or tags lead a search
+TAGGED_ALIKE, WORDED_ALIKE = 0.25, 0.12  # the cosines from which a reason may say so
+_SEARCH_TERMS = 32
+_REACH = 50  # a search passes over up to so many postings for each that it may use
 TOP_TERMS, _WHOLE = 24, 2000  # how many of an item's words or tags are read: its commonest words, or all
 
 
@@ -23,6 +25,13 @@ def text_profile(site: Site, items: Array, weights: Array | None = None, depth: 
 
 def tag_profile(site: Site, items: Array, weights: Array | None = None) -> SparseScores:
     return _profile(items, _or_even(weights, items), *_tags(site), _WHOLE)
+
+
+def profile_of_tags(site: Site, tags: Array) -> SparseScores:
+    """The profile that an item with those distinct tags would have."""
+    _, _, total = _tags(site)
+    weights = np.array([idf(size, total) for size in site.counts.taggings.sizes(tags).tolist()], np.float32)
+    return tags, (weights / (np.linalg.norm(weights) or 1)).reshape(-1, 1)
 
 
 def text_cosines(site: Site, profile: SparseScores, items: Array, depth: int = _WHOLE) -> Array:
@@ -48,15 +57,22 @@ def _or_even(weights: Array | None, items: Array) -> Array:
 
 @kernel
 def search(profile: SparseScores, lists: Rows, allowed: Array, n: int, budget: int) -> SparseScores:
-    """The items that share the most weight with a profile's last column, among the newest `budget` in its lists."""
+    """The `n` allowed items that share the most weight with a profile's last column.
+
+    It adds up the newest `budget` postings of allowed items, in the lists of the profile's weightiest ids.
+    """
     ids, weights = profile[0], profile[1][:, -1].copy()
-    items, values = score_buffer(budget, 1)
-    probes = top(weights, _PROBES)
+    items, values = score_buffer(budget + 1, 1)
+    terms = top(weights, _SEARCH_TERMS)
     size = 0
-    for done, probe in enumerate(probes):
-        for posting in newest(row(lists, ids[probe]), (budget - size) // min(8, len(probes) - done)):
-            items[size], values[size, 0] = posting.id, weights[probe] * posting.value
-            size += 1
+    for done, term in enumerate(terms):
+        share = (budget - size) // min(8, len(terms) - done)
+        end = size + share
+        for posting in newest(row(lists, ids[term]), share * _REACH)[::-1]:
+            if size == end:
+                break
+            items[size], values[size, 0] = posting.id, weights[term] * posting.value
+            size += allowed[posting.id]
     return top_k(sum_by_id(items[:size], values[:size]), n, allowed, 0)
 
 

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from core.arrays.scores import NO_IDS, distinct
 from core.arrays.state import State, Table
 from core.arrays.timelines import Timelines
 from core.changes import Block, Deletion, Entry, Erasure, Event, Merge, Post
@@ -13,12 +14,13 @@ from core.jit import Array
 from core.site.counts import Counts
 from core.site.interactions import KINDS, POST, TAG, UNTAG, VIEW, VOID, Interactions, Summary
 from core.site.items import DELETED, HIDDEN, MENTIONED, POSTED, Items
+from core.site.link_graph import Graph
+from core.site.lookups import Lookups, NewKeys
 from core.site.names import NONE, Names
 from core.site.tags import Tags
 from core.site.words import Words
 
 _EVENTS_AT_ONCE, _POSTS_AT_ONCE = 50_000, 2_000
-_NOTHING = np.zeros(0, np.int64)
 
 HORIZON = 30 * 86400
 """A time further ahead of the clock than this is a mistake. It counts as long ago, lest it stay the newest for good."""
@@ -42,6 +44,7 @@ class Site(State):
         self.users = Users()
         self.tags = Tags()
         self.words = Words()
+        self.lookups = Lookups()
         self.interactions = Interactions()
         self.counts = Counts()
         self.catalogue = Timelines()  # one row: the visible items, by birth
@@ -52,6 +55,11 @@ class Site(State):
     def touched(self) -> dict[int, None]:
         """Items whose words, tags or taggers changed. The topic model takes them out as it catches up."""
         return self._touched
+
+    @property
+    def link_graph(self) -> Graph:
+        """A link that a quarter of the posts have, and at least 30, belongs to their template."""
+        return self.lookups.addresses.arrays, self.lookups.links.arrays, max(30, len(self.catalogue[0]) // 4)
 
     def apply(self, entries: Iterable[Entry]) -> None:
         posts: dict[str, Post] = {}
@@ -70,7 +78,7 @@ class Site(State):
                 self._write(posts, events, position)
         self._write(posts, events, position)
 
-    def settle(self, interactions: Array, items: Array = _NOTHING) -> bool:
+    def settle(self, interactions: Array, items: Array = NO_IDS) -> bool:
         """Recount interactions and items whose facts changed. Returns whether any item came into view or left it."""
         interactions = np.unique(interactions)
         summary = self.interactions.summarise(interactions, self.tags)
@@ -95,6 +103,19 @@ class Site(State):
         )
         self._touched |= dict.fromkeys(self.interactions.item[interactions[summary.kind != VIEW]].tolist())
         return bool(len(flipped) or retagged)
+
+    def tags_on(self, item: int) -> list[str]:
+        """A post's own tags, in its order; for a bookmark, those given."""
+        if not (own_event := self.items.own_event[item]):
+            return self.tags_given(item)
+        spellings = self.interactions.events.spellings[own_event]
+        return self.tags.spell(distinct(self.tags.into[self.tags.spellings.tag[spellings]].astype(np.int64)))
+
+    def tags_given(self, item: int) -> list[str]:
+        """Everyone's tags on a visible item, the most given first. None is blocked."""
+        given = self.counts.item_tags[item]
+        tags = given["id"][np.argsort(-given["value"], kind="stable")].astype(np.int64)
+        return self.tags.spell(tags[self.tags.offered[tags]])
 
     def pack(self) -> None:
         """Drop the waste of a bulk load, before a snapshot."""
@@ -136,12 +157,17 @@ class Site(State):
         table, events = self.items, self.interactions.events
         born = events.at[own_events]
         texts, reworded = table.describe(items, posts)
-        shown = items[table.visible[items] & (reworded | (born != table.born[items]))]
+        keys = NewKeys(posts)
+        shown = items[
+            table.visible[items] & (reworded | self.lookups.differ(items, keys) | (born != table.born[items]))
+        ]
         self._list(shown, -1)
         self.words.store(items, texts)
+        self.lookups.store(items, keys)
         former = table.own_event[items]
         events.kind[former] = VOID
         table.own_event[items] = own_events
+        table.author[items] = self.interactions.user[events.interaction[own_events]]
         table.state[items] = [HIDDEN if post.hidden else POSTED for post in posts]
         table.born[items] = born
         self._list(shown, 1)
@@ -166,7 +192,7 @@ class Site(State):
             case Block(tags, blocked):
                 self.tags.block(tags, blocked)
 
-    def _void(self, interactions: Array, items: Array = _NOTHING) -> None:
+    def _void(self, interactions: Array, items: Array = NO_IDS) -> None:
         self.interactions.void(interactions)
         self.settle(interactions, items)
 
@@ -177,6 +203,7 @@ class Site(State):
             self.items.visible[items] = sign > 0
             self.catalogue.add(np.zeros_like(items), items, np.full(len(items), sign), born)
             self.words.count(items, born, sign)
+            self.lookups.count(items, born, sign)
             self._touched |= dict.fromkeys(items.tolist())
 
     def _date_bookmarks(self, items: Array, times: Array) -> None:

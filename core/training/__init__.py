@@ -7,13 +7,13 @@ from core.models.topics.cluster import Cluster, Threads
 from core.models.topics.selection import choose_topics
 from core.models.topics.training import THREADS
 from core.training.backtest import Backtest, Progress
-from core.training.gate import rejection_reason
-from core.training.refitting import refit, refit_topics, visible_documents
-from core.training.scoring import DEPTHS
+from core.training.gate import Comparison, compare, final_fault
+from core.training.replay import DEPTHS
 
 
 class Outcome(NamedTuple):
     scores: dict[str, Any]
+    comparison: Comparison
     rejection_reason: str | None  # why the gate refuses the model
 
 
@@ -22,31 +22,34 @@ def train(
     *,
     topics: int | Literal["auto"] | None = None,
     incumbent: Engine | None = None,
+    gate: bool = True,
     cluster: Cluster | None = None,
     progress: Progress = lambda done: None,
 ) -> Outcome:
     """Fit, in place, every model of an engine that holds a whole site.
 
-    `incumbent` is the serving model, caught up with the same changes; it is of no use afterwards.
+    `incumbent` is the serving model, caught up with the same changes; it is of no use afterwards. Without the `gate`,
+    nothing is rejected.
     """
     models, site, scores = engine.models, engine.models.site, {}
     with Threads(THREADS) as threads:
         workers = cluster or threads
         if topics == "auto":
-            choice = choose_topics(visible_documents(models), cluster=workers)
-            topics, scores["topics"] = choice.topics, [backtest._asdict() for backtest in choice.trials]
+            choice = choose_topics(models.visible_documents(), cluster=workers)
+            topics, scores["topics"] = choice.topics, [tried._asdict() for tried in choice.trials]
         backtest = Backtest(engine, topics, workers, lambda done: progress(0.6 * done))
-        refit_topics(models, topics, workers, 1.0, lambda done: progress(0.6 + 0.3 * done))
-        refit(models, workers, DEPTHS)
-    engine.tagger.texts, engine.tagger.bookmarks = backtest.ranker("tags"), backtest.ranker("bookmarks")
-    engine.recommender.ranker = backtest.ranker("items")
+        models.fit_topics(topics, workers, 1.0, lambda done: progress(0.6 + 0.3 * done))
+        models.fit(workers, DEPTHS)
+    for task in DEPTHS:
+        engine.pipelines[task].ranker = backtest.ranker(task)
     engine.trained_interactions = site.interactions.size
+    fault = final_fault(engine, backtest) if gate else None
     site.pack()
-    refusal = (
-        None if incumbent is None else rejection_reason(site, backtest.test_rounds, backtest.blend_scores, incumbent)
-    )
+    comparison, worse = Comparison("not compared", "There is no serving model to compare it with.", {}), None
+    if incumbent is not None:
+        comparison, worse = compare(site, backtest.test_rounds, backtest.blend_scores, incumbent)
     progress(1.0)
-    return Outcome(backtest.report() | scores, refusal)
+    return Outcome(backtest.report() | scores, comparison, (worse or fault) if gate else None)
 
 
 def evaluate(engine: Engine, progress: Progress = lambda done: None) -> dict[str, Any]:

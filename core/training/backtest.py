@@ -1,4 +1,4 @@
-"""A rehearsal on the site's own history. It yields what the rankers learn from, and fair scores for every method."""
+"""A backtest on the site's own history. It yields what the rankers are fitted to, and fair scores for every method."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -12,10 +12,10 @@ from core.models.topics.cluster import Cluster
 from core.queries import Task
 from core.ranking.fitting import QueryGroup, fit
 from core.ranking.ranker import Ranker
-from core.training.holdout import Round, plan
-from core.training.refitting import refit, refit_topics
-from core.training.replay import Replay
-from core.training.scoring import DEPTHS, blend_score, other_scores
+from core.tagging.context import Draft
+from core.training.holdout import plan
+from core.training.replay import DEPTHS, Replay
+from core.training.scoring import other_scores, ranker_score
 
 Progress = Callable[[float], None]
 
@@ -24,13 +24,12 @@ _STEERED = 5  # one draft in so many is asked again with some of its tags chosen
 
 
 @dataclass
-class Record:
-    """What one task's cases came to."""
+class Dataset:
+    """One task's query groups, oldest first."""
 
-    training_set: list[QueryGroup] = field(default_factory=list)
-    test_set: list[QueryGroup] = field(default_factory=list)
-    truths: list[int] = field(default_factory=list)  # by test_set case: how many answers were right
-    others: list[dict[str, float]] = field(default_factory=list)  # likewise: the other methods' scores
+    training: list[QueryGroup] = field(default_factory=list)
+    test: list[QueryGroup] = field(default_factory=list)
+    other_scores: list[dict[str, float]] = field(default_factory=list)  # by test query: the other methods' nDCG
 
 
 class Backtest:
@@ -39,49 +38,44 @@ class Backtest:
     def __init__(self, engine: Engine, topics: int | None, cluster: Cluster, progress: Progress) -> None:
         models, stages = engine.models, plan(engine.models.site)
         rounds = [round_ for stage in stages for round_ in stage]
-        self.records = {task: Record() for task in DEPTHS}
-        replay, total = Replay(models, rounds), sum(len(round_.queries) for round_ in rounds)
+        self._pipelines = engine.pipelines
+        self.datasets = {task: Dataset() for task in DEPTHS}
+        replay, total = Replay(engine, rounds), sum(len(round_.queries) for round_ in rounds)
         if total:
-            refit_topics(models, topics, cluster, _EFFORT, lambda done: progress(0.2 * done))
+            models.fit_topics(topics, cluster, _EFFORT, lambda done: progress(0.2 * done))
         done = 0
         for stage in stages:
-            refit(models, cluster, {query.task for round_ in stage for query in round_.queries})
+            models.fit(cluster, {query.task for round_ in stage for query in round_.queries})
             for case in replay.play(stage):
-                record, done = self.records[case.query.task], done + 1
+                dataset, done = self.datasets[case.query.task], done + 1
                 if case.query.is_test:
-                    record.test_set.append(case.group)
-                    record.truths.append(len(case.truth))
-                    record.others.append(other_scores(case))
+                    dataset.test.append(case.group)
+                    dataset.other_scores.append(other_scores(case))
                 else:
-                    record.training_set.append(case.group)
-                    if case.query.task != "items" and len(case.truth) > 1 and done % _STEERED == 0:
-                        record.training_set.append(replay.steered(case))
+                    dataset.training.append(case.group)
+                    if isinstance(case.context, Draft) and len(case.answers) > 1 and done % _STEERED == 0:
+                        dataset.training.append(replay.steered(case))
                 progress(0.2 + 0.7 * done / total)
-        self.test_rounds = _from_first_test(rounds)
-        self.blend_scores = {task: self._test_scores(task, Engine().ranker(task)) for task in DEPTHS}
+        self.test_rounds = list(dropwhile(lambda round_: not any(one.is_test for one in round_.queries), rounds))
+        self.blend_scores = {task: self._test_scores(task) for task in DEPTHS}
 
     def ranker(self, task: Task) -> Ranker:
-        """Fitted on every group, the test_set's too."""
-        return fit(Engine().ranker(task), self.records[task].training_set + self.records[task].test_set)
+        """Fitted to the training set and the test set together."""
+        return fit(self._pipelines[task].default_ranker(), self.datasets[task].training + self.datasets[task].test)
 
     def report(self) -> dict[str, Any]:
-        """For each task, how many cases the test_set had, and each method's mean nDCG on them."""
+        """For each task, the size of the test set and each method's mean nDCG on it."""
         report = {}
-        for task, record in self.records.items():
-            cases = [
-                {"blend": blend, **others} for blend, others in zip(self.blend_scores[task], record.others, strict=True)
-            ]
+        for task, dataset in self.datasets.items():
+            scores = zip(self.blend_scores[task], dataset.other_scores, strict=True)
+            cases = [{"blend": blend, **others} for blend, others in scores]
             means = {
                 name: round(float(np.mean([case.get(name, 0) for case in cases])), 4) for name in chain(*cases[:1])
             }
             report[str(task)] = {"cases": len(cases), "ndcg": means}
         return report
 
-    def _test_scores(self, task: Task, built_in: Ranker) -> list[float]:
-        record = self.records[task]
-        ranker = fit(built_in, record.training_set)
-        return [blend_score(ranker, *case, DEPTHS[task]) for case in zip(record.test_set, record.truths, strict=True)]
-
-
-def _from_first_test(rounds: list[Round]) -> list[Round]:
-    return list(dropwhile(lambda round_: not any(query.is_test for query in round_.queries), rounds))
+    def _test_scores(self, task: Task) -> list[float]:
+        dataset = self.datasets[task]
+        ranker = fit(self._pipelines[task].default_ranker(), dataset.training)
+        return [ranker_score(ranker, group, DEPTHS[task]) for group in dataset.test]

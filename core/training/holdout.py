@@ -6,40 +6,46 @@ everything. On a site whose items do not age, each user's latest are held out, s
 
 import math
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from core.arrays.scores import NO_IDS
 from core.jit import Array
 from core.queries import Task
 from core.site.interactions import LIKE, TAG, VIEW
 from core.site.items import POSTED
+from core.site.link_graph import targets_of
 from core.site.site import Site
 
 _MOST_POSTS = 2400
 _MOST_REACTIONS = 6000
 _MOST_READERS = 3000
 _MOST_TAGGINGS = 2500
+_MOST_LINKING_POSTS, _MOST_STEPS = 800, 300
 _POST_STAGES = 3
 _TEST_SHARE, _LARGEST_TEST_SET = 0.25, 300
-_NOTHING = np.zeros(0, np.int64)
 
 
 class HeldOutQuery(NamedTuple):
-    """A question with a known answer: the tags of one interaction, or the items of some interactions of one user."""
+    """A query with a known answer.
+
+    For tags, that is the tags of one interaction, and for items the items of some interactions of one user. For related
+    items it is what a post links to, given its author's interaction; or the second item of a reader's two.
+    """
 
     task: Task
     interactions: Array
-    is_test: bool = False  # kept from the ranker while it is scored
+    is_test: bool = False  # the ranker that is scored on it has not been fitted to it
 
 
 class Round(NamedTuple):
     """Queries, and then what is given back: posts, by their authors' interactions, and reactions."""
 
     queries: list[HeldOutQuery]
-    posts: Array = _NOTHING
-    reactions: Array = _NOTHING
+    posts: Array = NO_IDS
+    reactions: Array = NO_IDS
 
 
 Stage = list[Round]
@@ -60,21 +66,25 @@ def plan(site: Site) -> list[Stage]:
         latest = latest[interactions.at[latest] >= interactions.at[posts[0]]] if len(posts) == _MOST_POSTS else latest
         stages = _in_stages(list(_by_date(site, posts, latest)), share)
     else:
-        stages = _in_stages(list(_by_date(site, posts, _NOTHING)), share) + _by_user(site, reactions, random)
+        stages = _in_stages(list(_by_date(site, posts, NO_IDS)), share) + _by_user(site, reactions, random)
+    stages.append([Round(_readers_steps(site, reactions, random) + _linking_posts(site, posted))])
     return _split([stage for stage in stages if stage], random)
 
 
 def ages_quickly(site: Site, reactions: Array) -> bool:
     """Whether a third of the latest reactions went to items that were then among the newest few."""
     latest = reactions[-2000:]
-    items, births = site.interactions.item[latest], site.catalogue[0]["at"]
+    items = site.interactions.item[latest]
     first = [site.counts.audience[item]["order"][0] for item in items.tolist()]
     later = (latest != first) | (site.items.state[items] == POSTED)  # not the tagging that published it
-    ages = np.searchsorted(births, site.interactions.at[latest], "right") - np.searchsorted(
-        births, site.items.born[items]
-    )
-    young = (ages > 0) & (ages <= max(3, len(births) // 50))
-    return bool(3 * np.count_nonzero(young & later) > np.count_nonzero(later) > 1)
+    return bool(3 * np.count_nonzero(_was_new(site, latest) & later) > np.count_nonzero(later) > 1)
+
+
+def _was_new(site: Site, reactions: Array) -> Array:
+    """For each reaction, whether its item was then among the newest 2%."""
+    births, born = site.catalogue[0]["at"], site.items.born[site.interactions.item[reactions]]
+    ages = np.searchsorted(births, site.interactions.at[reactions], "right") - np.searchsorted(births, born)
+    return (ages > 0) & (ages <= max(3, len(births) // 50))
 
 
 def _by_date(site: Site, posts: Array, reactions: Array) -> Iterator[Round]:
@@ -101,7 +111,7 @@ def _by_date(site: Site, posts: Array, reactions: Array) -> Iterator[Round]:
 
 
 def _in_stages(rounds: list[Round], share: float) -> list[Stage]:
-    """Refitting along the way is sample_weights its time only where the posts held out are a good share of the site."""
+    """Refitting along the way is worth its time only where the posts held out are a good share of the site."""
     stages = _POST_STAGES if share > 0.25 else 1
     return [rounds[start:end] for start, end in pairwise(len(rounds) * stage // stages for stage in range(stages + 1))]
 
@@ -128,7 +138,10 @@ def _by_user(site: Site, reactions: Array, random: np.random.Generator) -> list[
 
 
 def _taggings(site: Site, interactions: Array) -> list[HeldOutQuery]:
-    tagged = interactions[site.interactions.taggings.sizes(interactions) > 0]
+    counts, taggings = site.interactions.taggings.gather(interactions)
+    tagged = np.array(
+        list(dict.fromkeys(np.repeat(interactions, counts)[~site.tags.blocked[taggings["tag"]]])), np.int64
+    )
     has_text = site.words.bags.sizes(site.interactions.item[tagged]) > 0
     return [
         HeldOutQuery("tags" if text else "bookmarks", interaction)
@@ -136,18 +149,45 @@ def _taggings(site: Site, interactions: Array) -> list[HeldOutQuery]:
     ]
 
 
+def _linking_posts(site: Site, posts: Array) -> list[HeldOutQuery]:
+    """The newest posts that link to an earlier one, oldest first."""
+    graph, born = site.link_graph, site.items.born
+    linking = (
+        post
+        for post in posts[site.lookups.links.keys.sizes(posts) > 0][::-1].tolist()
+        if (born[targets_of(graph, post)] < born[post]).any()
+    )
+    own_events = site.items.own_event[list(islice(linking, _MOST_LINKING_POSTS))[::-1]]
+    return [
+        HeldOutQuery("related", one) for one in site.interactions.events.interaction[own_events, None].astype(np.int64)
+    ]
+
+
+def _readers_steps(site: Site, reactions: Array, random: np.random.Generator) -> list[HeldOutQuery]:
+    """A sample of steps from one item to the next, where the next was not new: a front page may have led to those."""
+    interactions, latest = site.interactions, reactions[-100_000:]
+    latest = latest[np.argsort(interactions.user[latest], kind="stable")]
+    steps = np.column_stack((latest[:-1], latest[1:]))
+    steps = steps[(interactions.user[steps[:, 0]] == interactions.user[steps[:, 1]]) & ~_was_new(site, steps[:, 1])]
+    steps = steps[random.permutation(len(steps))[:_MOST_STEPS]]
+    return [HeldOutQuery("related", step) for step in steps[np.argsort(interactions.at[steps[:, 1]], kind="stable")]]
+
+
 def _split(stages: list[Stage], random: np.random.Generator) -> list[Stage]:
-    """Thin out each task's queries where they are too many, and mark the last of them as the test_set."""
+    """Thin out each task's queries where they are too many, and mark the last of them as the test set."""
     rounds = [round_ for stage in stages for round_ in stage]
     tasks = np.array([query.task for round_ in rounds for query in round_.queries])
     kept, is_test = np.zeros((2, len(tasks)), bool)
-    for task, most in ("tags", _MOST_TAGGINGS), ("bookmarks", _MOST_TAGGINGS), ("items", _MOST_READERS):
+    for task, most in (
+        ("tags", _MOST_TAGGINGS),
+        ("bookmarks", _MOST_TAGGINGS),
+        ("items", _MOST_READERS),
+        ("related", len(tasks)),
+    ):
         chosen = np.sort(random.permutation(np.flatnonzero(tasks == task))[:most])
         kept[chosen] = True
         is_test[chosen[len(chosen) - min(math.ceil(len(chosen) * _TEST_SHARE), _LARGEST_TEST_SET) :]] = True
     fates = zip(kept.tolist(), is_test.tolist(), strict=True)
     for queries, *_ in rounds:
-        queries[:] = [
-            query._replace(is_test=test_set) for query, (keep, test_set) in zip(queries, fates, strict=False) if keep
-        ]
+        queries[:] = [query._replace(is_test=test) for query, (keep, test) in zip(queries, fates, strict=False) if keep]
     return stages

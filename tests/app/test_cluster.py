@@ -7,7 +7,7 @@ import pytest
 from app.cluster import connect
 from core.models.topics.selection import choose_topics, tag_accuracy
 from core.models.topics.training import train
-from tests.core.models.topics.corpora import batch, planted
+from tests.core.topics.corpora import batch, planted
 
 distributed = pytest.importorskip("distributed", reason="Dask is not installed")
 

@@ -9,8 +9,9 @@ from benchmarks.baselines.folksonomy import Folksonomy
 from benchmarks.baselines.fpmc import Fpmc
 from benchmarks.baselines.hosvd import Hosvd
 from benchmarks.contest import best_settings
-from benchmarks.measures import accuracy, ndcg
+from benchmarks.measures import accuracy
 from core.changes import Event
+from core.ranking.metrics import ndcg
 
 SEEN = [f"jazz item {item}" for item in range(1, 5)]
 

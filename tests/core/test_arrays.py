@@ -11,7 +11,7 @@ from core.arrays.ragged import Strings
 from core.arrays.scores import distinct, scores_of, sum_by_id, top, top_k, top_positive
 from core.arrays.sparse import largest_by_row
 from core.arrays.timelines import Timelines, around, newest, place
-from core.ranking.ranker import peaks_of
+from core.ranking.ranker import column_maxima
 
 
 @pytest.fixture(params=range(5))
@@ -92,7 +92,7 @@ def test_votes(rng):
     assert scores_of((ids, values), np.array([30, 4, 2])).tolist() == sums[[30, 4, 2]].tolist()
     best = sorted((id_ for id_ in order if id_ % 2 and sums[id_, 1] > 0), key=lambda id_: -sums[id_, 1])
     assert top_k(sum_by_id(ids, values), 5, np.arange(30) % 2 == 1, 1)[0].tolist() == best[:5]
-    assert peaks_of(values).tolist() == values.max(axis=0).tolist()
+    assert column_maxima(values).tolist() == values.max(axis=0).tolist()
 
 
 @pytest.mark.parametrize("n", [0, 1, 7, 100, 300])

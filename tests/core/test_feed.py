@@ -4,7 +4,7 @@ import pytest
 
 from core.changes import Event, Post
 from core.engine import Engine
-from core.queries import ItemQuery, UnknownError, fingerprint
+from core.queries import ItemFilter, ItemQuery, RelatedQuery, UnknownError, fingerprint
 from tests.core.sites import DAY, SUBJECTS, blog, engine_of, tell
 
 LATE = 400 * DAY
@@ -13,7 +13,8 @@ METHODS = ["blend", "mcts", "tsm"]
 
 
 def listed(engine, user, **query):
-    return [item.id for item in engine.recommend(ItemQuery(user, **query))]
+    conditions = ItemFilter(**{name: query.pop(name) for name in ItemFilter._fields if name in query})
+    return [item.id for item in engine.recommend(ItemQuery(user, filter=conditions, **query))]
 
 
 def share(engine, user, subject, **query):
@@ -104,15 +105,20 @@ def test_stamps_move_with_what_a_list_depends_on(engine):
 
 def test_related_things(trained):
     item = posts_about("baking")[0]
-    similar = trained.similar_items(item, 10)
+    similar = trained.related(RelatedQuery(item, explain=True))
     assert [SUBJECT_OF[one.id] for one in similar if one.id != item] == ["baking"] * 10
-    assert "tagged alike" in similar[0].reasons
+    assert any("baking" in reason for reason in similar[0].reasons)
     bakers = {f"reader{i}" for i in range(0, 60, 6)}
     assert {one.id for one in trained.similar_users("reader0", 9)} == bakers - {"reader0"}
     assert {one.id for one in trained.audience(item, 10) if one.id.startswith("reader")} <= bakers
     assert len({one.id for one in trained.audience(item, 20)} & bakers) > len(bakers) / 2
     assert {one.tag for one in trained.similar_tags("BAKING", 10)} == {"flour", "oven", "dough"}
-    for ask in trained.similar_items, trained.similar_users, trained.similar_tags, trained.audience:
+    for ask in (
+        lambda id_, n: trained.related(RelatedQuery(id_, n)),
+        trained.similar_users,
+        trained.similar_tags,
+        trained.audience,
+    ):
         with pytest.raises(UnknownError, match="nothing"):
             ask("nothing", 5)
 

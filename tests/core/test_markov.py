@@ -53,7 +53,7 @@ def test_every_step_matches_its_equation(seed):
     given = (by_user.T @ by_user.astype(float)) / np.maximum(1, by_user.sum(axis=0))  # p(i|j) at [i, j]
     items = np.flatnonzero(by_item.any(axis=1))
     for user in range(1, site.users.size):
-        chain = MarkovChain(site, user)
+        chain = MarkovChain(site, counts.history[user])
         starts, tags = chain.baskets
         if not len(tags):
             continue
@@ -87,7 +87,7 @@ def test_baskets_come_from_taggings_views_and_searches():
     tell(engine, Event("u", "view", "a", at=1), Event("u", "search", None, ["z"], 2), Event("u", "tag", "b", ["x"], 2))
     tell(engine, Event("u", "dismiss", "c", at=3))
     site = engine.models.site
-    starts, tags = MarkovChain(site, site.users.ids.number("u")).baskets
+    starts, tags = MarkovChain(site, site.counts.history[site.users.ids.number("u")]).baskets
     assert [site.tags.spell(some) for some in np.split(tags, starts[1:-1])] == [["x", "y"], ["z"], ["x"]]
 
 

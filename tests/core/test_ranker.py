@@ -6,28 +6,28 @@ from core.ranking.fitting import QueryGroup, fit, gradients
 from core.ranking.ranker import Ranker, probability
 from core.ranking.signal import Feature
 
-BUILT_IN = Ranker([Feature("useful", 1, 0.0), Feature("noise", 1, 1.0), Feature("unseen", 1, -2.0)], intercept=-2.0)
+START = Ranker([Feature("useful", 1, 0.0), Feature("noise", 1, 1.0), Feature("unseen", 1, -2.0)], intercept=-2.0)
 
 
 def groups(count, seed):
     rng = np.random.default_rng(seed)
     for _ in range(count):
         features = (rng.exponential(2, (100, 3)) * [1, 1, 0]).astype(np.float32)
-        yield QueryGroup(features, rng.random(100) < probability(4 * np.log1p(features[:, 0]) - 9))
+        yield QueryGroup(features, rng.random(100) < probability(4 * np.log1p(features[:, 0]) - 9), 1)
 
 
 @pytest.fixture(scope="module")
 def fitted():
-    return fit(BUILT_IN, list(groups(800, 0)))
+    return fit(START, list(groups(800, 0)))
 
 
 def test_it_finds_the_useful_feature_and_is_calibrated(fitted):
     chances, right, best = [], [], []
     for group in groups(500, 1):
-        logits = fitted.logits(group.features)
+        logits = fitted.score(group.features)
         shown = np.argsort(-logits)[:5]
         chances += probability(logits[shown]).tolist()
-        right += group.right[shown].tolist()
+        right += group.relevant[shown].tolist()
         best.append(group.features[:, 0].argmax() in shown[:2])
     assert np.mean(best) > 0.9
     errors = np.bincount((np.array(chances) * 10).astype(int), np.subtract(chances, right))
@@ -35,12 +35,12 @@ def test_it_finds_the_useful_feature_and_is_calibrated(fitted):
 
 
 def test_a_feature_that_the_site_never_showed_still_counts(fitted):
-    without, with_it = fitted.logits(np.array([[3, 1, 0], [3, 1, 5]], np.float32))
+    without, with_it = fitted.score(np.array([[3, 1, 0], [3, 1, 5]], np.float32))
     assert with_it < without - 2
 
 
-def test_a_few_lessons_leave_the_built_in_weights():
-    assert fit(BUILT_IN, list(groups(10, 0))) is BUILT_IN
+def test_a_few_groups_leave_the_starting_weights():
+    assert fit(START, list(groups(10, 0))) is START
 
 
 def test_gradients_are_those_of_the_loss(fitted):
@@ -53,9 +53,23 @@ def test_gradients_are_those_of_the_loss(fitted):
         logits = ranker.forward(scaled, peaks)[0]
         wrong = (weights * (1 - right) * np.exp(logits)).sum(axis=1, keepdims=True)
         pointwise = weights * (np.logaddexp(0, logits) - right * logits)
-        return (pointwise + fitting._LISTWISE * right * np.log1p(wrong / np.exp(logits))).sum() / 4
+        return (pointwise + fitting.LISTWISE_WEIGHT * right * np.log1p(wrong / np.exp(logits))).sum() / 4
 
-    for name, slope in gradients(fitted, scaled, peaks, right, weights).items():
+    for name, slope in gradients(fitted, fitting.Batch(scaled, peaks, right, weights)).items():
         moved, step = Ranker([], 0).restore(fitted.to_arrays()), rng.normal(size=np.shape(slope)) * 1e-7
         setattr(moved, name, getattr(fitted, name) + step)
         assert loss(moved) - loss(fitted) == pytest.approx((slope * step).sum(), rel=0.01), name
+
+
+def test_refitting_starts_from_the_hidden_layer_that_it_is_given(fitted):
+    features = next(groups(1, 2)).features
+    again = fit(fitted, list(groups(40, 3)), fitting.RankerConfig(learning_rate=0, calibration_penalty=1e12))
+    assert fitted.output.any()
+    assert again.score(features) == pytest.approx(fitted.score(features), abs=1e-3)
+
+
+def test_a_contribution_is_what_a_candidate_would_lose_without_those_features(fitted):
+    features = np.array([[9, 9, 9], [3, 1, 2], [0, 1, 2], [3, 0, 0]], np.float32)
+    logits = fitted.score(features)
+    (found,) = fitted.contributions(features, np.array([1]), [slice(0, 1), slice(1, 3)])
+    assert found == pytest.approx(logits[1] - logits[2:], abs=1e-4)

@@ -12,10 +12,11 @@ from core.feed.context import UserContext
 from core.feed.signals.user_knn import nearest_users
 from core.models import classifier
 from core.models.factors import ItemFactors
+from core.queries import ItemQuery
 from core.site.similarity import search, tag_cosines, tag_profile, text_cosines, text_profile
 from core.site.words import idf
 from core.tagging import signals as tagging
-from core.tagging.draft import Draft
+from core.tagging.context import Draft
 from core.tagging.signals.phrases import quote
 from core.text.words import Text
 from tests.core.sites import DAY, blog, engine_of, prose_about
@@ -70,8 +71,8 @@ def cosines_with(draft):
     return texts(draft.site)[:, draft.words] @ draft.weights
 
 
-def measured(signal, subject, size):
-    values = signal(subject).measure(np.arange(size))
+def measured(signal, context, size):
+    values = signal(context).features(np.arange(size))
     return {feature.name: values[:, column] for column, feature in enumerate(signal.FEATURES)}
 
 
@@ -110,10 +111,11 @@ def test_search(draft):
     assert found.tolist() == [item for item, _ in shared.most_common(5)]
 
 
-def test_the_classifier_solves_each_tags_problem(models, draft, monkeypatch):
-    monkeypatch.setattr(classifier, "_EPOCHS", 60)
-    monkeypatch.setattr(classifier, "_SMALLEST", 0)
-    site, model = models.site, classifier.TagClassifier.fit(models.site)
+def test_the_classifier_solves_each_tags_problem(models, draft):
+    site, model = (
+        models.site,
+        classifier.TagClassifier.fit(models.site, classifier.ClassifierConfig(epochs=60, smallest_weight=0)),
+    )
     inputs = np.column_stack((texts(site)[1:], np.full(site.items.size - 1, 0.5)))
     signs, costs = 2 * has_tag(site)[1:, model.tags] - 1, classifier._costs(site.items.born[1 : site.items.size])
     weights = np.zeros((inputs.shape[1], len(model.tags)))
@@ -137,7 +139,7 @@ def test_neighbours(draft):
     close(found["neighbour_count"], tags.sum(axis=0))
 
 
-def test_habits(draft):
+def test_user_tags(draft):
     site, cosines = draft.site, cosines_with(draft)
     own = [
         (interaction, item)
@@ -159,20 +161,20 @@ def test_habits(draft):
     close(found["own_count"], {tag: count for _, _, tag, count in site.counts.user_tags[draft.user].tolist()})
 
 
-def test_crowd_companions_and_popularity(draft):
+def test_item_tags_cooccurrence_and_popularity(draft):
     site, recent, together = draft.site, Counter(), Counter()
     for age, interaction in enumerate(site.counts.audience[draft.item]["order"][::-1]):
         recent.update(dict.fromkeys(site.interactions.taggings[interaction]["tag"].tolist(), 1 / (1 + age)))
     found = measured(tagging.ItemTags, draft, site.tags.size)
-    close(found["crowd_recent"], recent)
-    close(found["crowd_count"], {tag: count for _, _, tag, count in site.counts.item_tags[draft.item].tolist()})
-    close(found["crowd_share"], found["crowd_count"] / (found["crowd_count"].max() + 1))
+    close(found["item_tag_recent"], recent)
+    close(found["item_tag_count"], {tag: count for _, _, tag, count in site.counts.item_tags[draft.item].tolist()})
+    close(found["item_tag_share"], found["item_tag_count"] / (found["item_tag_count"].max() + 1))
     for interactions in (site.counts.taggings[tag]["order"] for tag in draft.chosen):
         for interaction in interactions:
             together.update(
                 dict.fromkeys(site.interactions.taggings[interaction]["tag"].tolist(), 1 / (len(interactions) + 2) / 2)
             )
-    close(measured(tagging.TagCooccurrence, draft, site.tags.size)["companions"], together)
+    close(measured(tagging.TagCooccurrence, draft, site.tags.size)["cooccurrence"], together)
     found, times = (
         measured(tagging.Popularity, draft, site.tags.size),
         [site.counts.taggings[t]["at"] for t in range(site.tags.size)],
@@ -182,9 +184,7 @@ def test_crowd_companions_and_popularity(draft):
         found["just_used"],
         [1 / (1 + (site.catalogue[0]["at"] >= some[-1]).sum()) if len(some) else 0 for some in times],
     )
-    assert (
-        has_tag(site)[-20:, tagging.Popularity(draft).candidate_ids[0]].sum() == has_tag(site)[-20:].sum(axis=0).max()
-    )
+    assert has_tag(site)[-20:, tagging.Popularity(draft).retrieve()[0]].sum() == has_tag(site)[-20:].sum(axis=0).max()
 
 
 def test_mentions():
@@ -212,7 +212,7 @@ def test_phrases():
     names = [feature.name for feature in signal.FEATURES]
     found = {
         quote(text, c): dict(zip(names, row, strict=True))
-        for c, row in zip(*map(np.ndarray.tolist, signal.votes), strict=True)
+        for c, row in zip(*map(np.ndarray.tolist, signal.scores), strict=True)
     }
     assert set(found) == {"Apache", "Kafka", "Apache Kafka", "run", "run Apache", "run Apache Kafka", "log"}
     whole, part = found["Apache Kafka"], found["Kafka"]
@@ -228,11 +228,14 @@ def test_a_reader_recalls_the_newest_first(reader):
     close(reader.weights[:, 1], history["value"] / (1 + np.arange(len(history)) / 3) ** 1.5)
 
 
-def test_sequels(reader):
+def test_transitions(reader):
     counts, nearby, follows = reader.site.counts, Counter(), Counter()
+    authors = set(reader.site.items.author.tolist())
     for item, weight in zip(reader.items.tolist(), reader.weights[:, 1], strict=True):
         others = counts.audience[item]["id"].tolist()
-        for theirs in (counts.history[user]["id"].tolist() for user in others if user != reader.user):
+        for theirs in (
+            counts.history[user]["id"].tolist() for user in others if user != reader.user and user not in authors
+        ):
             for steps, other in enumerate(theirs, -theirs.index(item)):
                 if 0 < abs(steps) <= 5:
                     nearby[other] += (value := weight / (len(others) + 3) * 3 / (2 + abs(steps)))
@@ -242,7 +245,7 @@ def test_sequels(reader):
     close(found["follows"], follows)
 
 
-def test_peers(reader):
+def test_user_knn(reader):
     counts, shared, total, votes = reader.site.counts, defaultdict(float), 0, Counter()
     for item, (whole, faded) in zip(reader.items.tolist(), reader.weights, strict=True):
         total += (weight := (faded + 0.15 * whole) / len(counts.audience[item]) ** 0.25)
@@ -261,7 +264,7 @@ def test_factors(reader):
     rows = model.vectors[model.places]
     user_vectors = unit(reader.weights.T @ rows[reader.items])
     close(model.user_vectors(reader.items, reader.weights), user_vectors)
-    nearest = model.nearest(user_vectors[0].astype(np.float32), 5)
+    nearest = model.nearest(user_vectors[0].astype(np.float32), site.items.visible, 5)
     assert rows[nearest] @ user_vectors[0] == pytest.approx(np.sort(rows @ user_vectors[0])[::-1][:5], abs=0.01)
     found = model.affinity(user_vectors.astype(np.float32), np.arange(site.items.size))
     close(found[:, ::2], np.maximum(0, rows @ user_vectors.T))
@@ -283,7 +286,7 @@ def test_markov(reader):
 
 def test_activity(reader):
     site, items = reader.site, np.arange(1, reader.site.items.size)
-    found = dict(zip([f.name for f in feed.Activity.FEATURES], feed.Activity(reader).measure(items).T, strict=True))
+    found = dict(zip([f.name for f in feed.Activity.FEATURES], feed.Activity(reader).features(items).T, strict=True))
     recent = site.counts.recent[0]
     close(found["newest"], 1 / (51 - items))
     close(found["just_posted"], [1 / (1 + (recent["at"] > site.items.born[item]).sum()) for item in items])
@@ -294,4 +297,6 @@ def test_activity(reader):
 def test_items_of_one_moment_fade_alike():
     events = [Event("u", "tag", item, ["x"], at) for item, at in [("a", 1), ("b", 2), ("c", 2)]]
     fading = (1 + np.arange(3) / 3) ** -1.5
-    close(engine_of(*events).reader("u").weights[:, 1], [fading[:2].mean(), fading[:2].mean(), fading[2]])
+    close(
+        engine_of(*events).user_context(ItemQuery("u")).weights[:, 1], [fading[:2].mean(), fading[:2].mean(), fading[2]]
+    )

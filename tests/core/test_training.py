@@ -5,8 +5,8 @@ import sys
 import numpy as np
 import pytest
 
-from core.changes import Event, Post
-from core.engine import Engine
+from core.changes import Block, Event, Post
+from core.engine import Engine, LayoutError
 from core.queries import ItemQuery, TagQuery
 from core.training import evaluate, train
 from core.training.gate import is_clearly_worse
@@ -51,8 +51,9 @@ def test_a_bookmark_site_gets_its_own_ranker():
     engine = engine_of(*events)
     scores = train(engine).scores["bookmarks"]["ndcg"]
     assert scores["blend"] > 0.95 > max(scores["user's most used"], scores["item's most used"])
-    assert engine.tagger.bookmarks.outer.any()
-    assert not engine.tagger.texts.outer.any()
+    for task, refitted in ("bookmarks", True), ("tags", False):
+        pipeline = engine.pipelines[task]
+        assert (pipeline.ranker.linear != pipeline.default_ranker().linear).any() == refitted
 
 
 @pytest.mark.parametrize("length", [0, 1, 3, 10, 40, 300])
@@ -76,8 +77,47 @@ def test_the_number_of_topics_can_be_set_or_chosen():
     assert engine.models.topics.count == max(tried, key=lambda trial: trial["accuracy"])["topics"]
 
 
-@pytest.mark.parametrize(("spoilt", "news", "refused"), [(False, 200, False), (True, 200, True), (True, 5, False)])
-def test_the_gate_refuses_a_worse_model_on_enough_new_cases(trained, monkeypatch, spoilt, news, refused):
+def spoil(monkeypatch, when):
+    """Have the tags' ranker come out backwards, `when` a test of its number of groups holds."""
+
+    def backwards(start, groups):
+        if len(start.linear) == len(Engine().pipelines.tags.feature_names) and when(len(groups)):
+            start.linear, start.output = -start.linear, -start.output
+        return start
+
+    monkeypatch.setattr("core.training.backtest.fit", backwards)
+
+
+def test_the_gate_runs_the_model_that_would_ship(monkeypatch):
+    sizes = []
+    spoil(monkeypatch, lambda size: sizes.append(size) or size > sizes[0])  # the final fit has the test set too
+    outcome = train(engine_of(*blog(readers=0)))
+    assert outcome.scores["tags"]["ndcg"]["blend"] > 0.7
+    assert "On tags, the finished model scores" in outcome.rejection_reason
+    assert train(engine_of(*blog(readers=0)), gate=False).rejection_reason is None
+
+
+def test_blocked_tags_are_no_answers():
+    posts = blog(readers=0)
+    report = evaluate(engine_of(*posts, Block([tag for words in SUBJECTS.values() for tag in words.split()])))["tags"]
+    assert report["ndcg"]["blend"] > 0.95
+    everything = Block([tag for post in posts for tag in post.tags])
+    assert evaluate(engine_of(*posts, everything))["tags"]["cases"] == 0
+
+
+def test_a_snapshot_with_another_layout_is_refused(trained_arrays):
+    name = "models.factors.vectors"
+    for other in trained_arrays[name].astype(float), trained_arrays[name][:, :64]:
+        with pytest.raises(LayoutError, match=name):
+            Engine().restore(trained_arrays | {name: other})
+    with pytest.raises(LayoutError, match="unheard"):
+        Engine().restore(trained_arrays | {"unheard": np.zeros(1)})
+
+
+@pytest.mark.parametrize(
+    ("spoilt", "news", "verdict"), [(False, 200, "same"), (True, 200, "worse"), (True, 5, "not compared")]
+)
+def test_the_gate_compares_the_models_on_enough_new_cases(trained, monkeypatch, spoilt, news, verdict):
     rng = random.Random(3)
     later = [
         Post(f"n{i}", "", prose_about(s, rng), None, [s], (400 + i) * DAY)
@@ -85,13 +125,12 @@ def test_the_gate_refuses_a_worse_model_on_enough_new_cases(trained, monkeypatch
     ]
     tell(trained, *later)
     if spoilt:
-        backwards = Engine().tagger.texts
-        backwards.linear *= -1
-        monkeypatch.setattr(
-            "core.training.backtest.fit", lambda *_: backwards if len(_[0].linear) == len(backwards.linear) else _[0]
-        )
-    rejection_reason = train(engine_of(*reversed(later), *blog()), incumbent=trained).rejection_reason
-    assert "recent cases of tags" in rejection_reason if refused else rejection_reason is None
+        spoil(monkeypatch, lambda groups: True)
+    _, comparison, rejection_reason = train(engine_of(*reversed(later), *blog()), incumbent=trained)
+    assert comparison.verdict == verdict
+    assert ("needs 20 test cases" in comparison.reason) == (news == 5)
+    assert (rejection_reason is not None) == spoilt
+    assert ("and the serving model" in str(rejection_reason)) == (verdict == "worse")
 
 
 def test_noise_is_not_clearly_worse():
@@ -113,15 +152,16 @@ def loaded():
 
 warm_up()
 before, engine = loaded(), Engine().restore(dict(np.load(sys.argv[1])))
-tell(engine, *chaos(0, 300))
+tell(engine, *chaos(0, 300), *blog(300)[240:300])
 for user in "u1", "reader1", "stranger":
     for method in get_args(TagMethod):
         engine.suggest(TagQuery("oven jazz", user=user, item="p1", tags=["soul"], method=method, explain=True))
         engine.suggest(TagQuery(user=user, prefix="s", method=method))
     for method in get_args(ItemMethod):
         engine.recommend(ItemQuery(user, 200, method=method, explain=True))
-        engine.recommend(ItemQuery(user, tags=["oven"], method=method))
-engine.similar_items("p1", 5), engine.similar_users("reader1", 5), engine.similar_tags("oven", 5)
+        engine.recommend(ItemQuery(user, 3, ItemFilter(["oven"], served=[1]), ["p1", "p2"], method=method))
+engine.related(RelatedQuery("p1", viewed=["p2"], explain=True)), engine.related(RelatedQuery(body="oven"))
+engine.details("p1"), engine.similar_users("reader1", 5), engine.similar_tags("oven", 5)
 engine.audience("p1", 5), engine.topics(5), engine.tags("", 5), engine.blocked_tags()
 engine.spell(["oven"]), engine.tags_of("p1")
 print(sorted(loaded() - before), sorted({"app", "fastapi", "sqlalchemy", "redis", "dask"} & set(sys.modules)))

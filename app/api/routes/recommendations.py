@@ -1,16 +1,19 @@
-"""Items for a user, and users for an item."""
+"""Items for a user, items for an item, and users for an item."""
 
 from hashlib import blake2b
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Query
 
 from app.api import cursors, replies
-from app.api.requests import Feed, Top
+from app.api.lists import Feed, Related, RelatedDraft, show
+from app.api.problems import InvalidError
+from app.api.requests import Top
 from app.api.routing import Json, PathId, ThisWorker, api_router, to_json
 from app.serving import metrics
 from app.serving.live import LiveEngine
-from core.queries import ItemQuery, fingerprint
+from app.serving.worker import Worker
+from core.queries import ItemQuery, RelatedQuery, fingerprint
 
 router = api_router("Recommendations")
 
@@ -19,29 +22,49 @@ router = api_router("Recommendations")
 async def recommend(worker: ThisWorker, user: PathId, query: Annotated[Feed, Query()]) -> bytes:
     """The user's top items. Their own posts, and items that they have any event on, are never among them."""
     served = cursors.to_served(query.cursor)
-    question = ItemQuery(user, query.n, query.tag, query.exclude, served, query.method, query.explain)
-    key = _cache_key(worker.store.site, worker.live, question)
+    question = ItemQuery(
+        user, query.n, query.conditions(served), query.viewed, query.min_score, query.method, query.explain
+    )
+    key = _cache_key(worker.store.site, worker.live, question, query.details)
     if reply := await worker.cache.get(key):
         metrics.CACHE_HITS.inc()
         return reply
     metrics.CACHE_MISSES.inc()
 
-    items = worker.live.engine.recommend(question)
+    engine = worker.live.engine
+    items = engine.recommend(question)
     more = cursors.from_served([*served, *(fingerprint(item.id) for item in items)]) if len(items) == query.n else None
-    reply = to_json({"items": [item._asdict() for item in items], "next": more, "model": worker.live.version})
+    reply = to_json({"items": show(items, engine, query.details), "next": more, "model": worker.live.version})
     await worker.cache.put(key, reply)
     return reply
 
 
-def _cache_key(site: str, live: LiveEngine, question: ItemQuery) -> str:
-    digest = blake2b(repr((live.stamp(question.user), *question)).encode(), digest_size=16)
+def _cache_key(site: str, live: LiveEngine, question: ItemQuery, details: bool) -> str:
+    digest = blake2b(repr((live.stamp(question.user), details, *question)).encode(), digest_size=16)
     return f"tagloom:{site}:{digest.hexdigest()}"
 
 
 @router.get("/similar/items/{id:rest}", response_model=replies.SimilarItems)
-async def similar_items(worker: ThisWorker, id: PathId, query: Annotated[Top, Query()]) -> Json:
-    """Related items, by their text, their tags and who cared about them."""
-    return {"items": [item._asdict() for item in worker.live.engine.similar_items(id, query.n)]}
+async def similar_items(worker: ThisWorker, id: PathId, query: Annotated[Related, Query()]) -> Json:
+    """Related items: by default in the item's own language, and never a translation or a near copy of it."""
+    return _related(worker, query, item=id)
+
+
+@router.post("/similar/items", response_model=replies.SimilarItems)
+async def items_like_draft(worker: ThisWorker, body: RelatedDraft, query: Annotated[Related, Query()]) -> Json:
+    """Items related to a draft, copies of it included. Nothing is stored. Filters may be in the body or the URL."""
+    if twice := sorted(body.model_fields_set & query.model_fields_set):
+        raise InvalidError((twice[0], "give this in the body or in the URL, not in both"))
+    asked = body.model_copy(update={name: getattr(query, name) for name in query.model_fields_set})
+    return _related(worker, asked, title=body.title, body=body.body, tags=body.tags)
+
+
+def _related(worker: Worker, query: Related, **about: Any) -> Json:
+    engine = worker.live.engine
+    question = RelatedQuery(None, query.n, query.conditions(), query.viewed, query.min_score, query.explain)._replace(
+        **about
+    )
+    return {"items": show(engine.related(question), engine, query.details)}
 
 
 @router.get("/similar/users/{id:rest}", response_model=replies.ScoredUsers)

@@ -1,4 +1,4 @@
-"""The signals of the item blend. To add one, write its file and name it here."""
+"""The signals of the recommendation pipeline. To add one, write its file and name it here."""
 
 from core.feed.signals.activity import Activity
 from core.feed.signals.dismissals import Dismissals
@@ -10,9 +10,8 @@ from core.feed.signals.text_similarity import TextSimilarity
 from core.feed.signals.topics import TopicInterest
 from core.feed.signals.transitions import ItemTransitions
 from core.feed.signals.user_knn import UserKnn
-from core.ranking.signal import Panel
 
-PANEL = Panel(
+SIGNALS = (
     ItemTransitions,
     UserKnn,
     FactorScores,

@@ -3,11 +3,12 @@
 import numpy as np
 
 from core.arrays.ragged import Rows, row
-from core.arrays.scores import SparseScores, score_buffer, sum_by_id, top_k
+from core.arrays.scores import SparseScores, score_buffer, sum_by_id
 from core.arrays.timelines import newest, place
 from core.feed.context import UserContext
 from core.jit import Array, kernel
-from core.ranking.signal import Feature, Signal
+from core.ranking.filter import first_allowed
+from core.ranking.signal import Feature, Signal, Values
 from core.site.items import POSTED
 
 _WINDOWS = (20, 200, 4000)  # of the site's newest interactions
@@ -17,33 +18,34 @@ _WEIGHED = 16  # of an item's interactions: the newest stand for the strength of
 
 class Activity(Signal[UserContext]):
     FEATURES = (
-        Feature("newest", 0.003, 0.0),
-        Feature("just_posted", 0.003, 0.86),
-        Feature("just_found", 0.003, 0.0),
-        Feature("last_20", 1, 0.0),
-        Feature("last_200", 1, 0.27),
-        Feature("last_4000", 1, 0.0),
-        Feature("audience", 1, 0.24),
-        Feature("since_last_visit", 0.582, 0.0),
-        Feature("history", 1, 0.0),
+        Feature("newest", 0.003),
+        Feature("just_posted", 0.003),
+        Feature("just_found", 0.003),
+        Feature("last_20", 1),
+        Feature("last_200", 1),
+        Feature("last_4000", 1),
+        Feature("audience", 1),
+        Feature("since_last_visit", 0.582),
+        Feature("history", 1),
     )
 
-    def gather(self, reader: UserContext) -> None:
-        site = reader.site
-        busiest = top_k(_lately(site.counts.recent[0]), 20, site.items.visible, 0)[0]
-        self.candidate_ids = np.concatenate((site.catalogue[0]["id"][:-31:-1], busiest, reader.models.popular[:10]))
+    def retrieve(self) -> Array:
+        context = self.context
+        busiest = context.best_items(_lately(context.site.counts.recent[0]), 20)
+        popular = first_allowed(context.models.popular, context.filter.allowed, 10)
+        return np.concatenate((context.filter.newest(30), busiest, popular))
 
-    def measure(self, candidates: Array) -> Array:
-        site, counts = self.subject.site, self.subject.site.counts
-        table, times = site.items, (site.catalogue[0], counts.recent[0], self.subject.history)
+    def features(self, candidates: Array) -> Array:
+        site, counts = self.context.site, self.context.site.counts
+        table, times = site.items, (site.catalogue[0], counts.recent[0], self.context.history)
         return _activity(candidates, counts.audience.rows, counts.interest, table.state, table.born, *times)
 
-    def reason(self, candidate: int, features: Array) -> str | None:
-        if features[0] >= 0.1:
+    def reason(self, candidate: int, values: Values) -> str | None:
+        if values["newest"] >= 1 / min(10, len(self.context.site.catalogue[0]) / 3 + 1):
             return "among the newest"
-        if features[4] >= 3:
+        if values["last_200"] >= 4:
             return "popular lately"
-        return "popular" if features[6] >= 10 else None
+        return "popular" if values["audience"] >= 10 else None
 
 
 @kernel
@@ -66,7 +68,7 @@ def _activity(
     recent: Array,
     history: Array,
 ) -> Array:
-    """Time is counted in items published and interactions made, so that an old archive or a stray date distorts nothing.
+    """Time is counted in items and interactions since, so that an old archive or a stray date distorts nothing.
 
     A post's date and the first tagging of a bookmark mean different things, so each has its own feature.
     """

@@ -1,4 +1,4 @@
-"""Likeness to what the user dismissed."""
+"""Similarity to what the user dismissed."""
 
 import numpy as np
 
@@ -11,10 +11,10 @@ _ITEMS = 10
 
 
 class Dismissals(Signal[UserContext]):
-    FEATURES = (Feature("dismissed_tags", 0.2, -1.5), Feature("dismissed_wording", 0.1, -1.0))
+    FEATURES = (Feature("dismissed_tags", 0.2, prior=-1.5), Feature("dismissed_text", 0.1, prior=-1.0))
 
-    def measure(self, candidates: Array) -> Array | None:
-        site, dismissed = self.subject.site, self.subject.dismissed[:_ITEMS]
+    def features(self, candidates: Array) -> Array | None:
+        site, dismissed = self.context.site, self.context.dismissed[:_ITEMS]
         if not len(dismissed):
             return None
         by_tags = tag_cosines(site, tag_profile(site, dismissed), candidates)

@@ -1,5 +1,6 @@
 """Collaborative filtering, on the whole history and on the recent one."""
 
+from core.arrays.scores import NO_IDS
 from core.feed.context import UserContext
 from core.jit import Array
 from core.ranking.signal import Feature, Signal
@@ -7,19 +8,22 @@ from core.ranking.signal import Feature, Signal
 
 class FactorScores(Signal[UserContext]):
     FEATURES = (
-        Feature("factors", 0.02, 0.0),
-        Feature("taste_cosine", 0.2, 0.0),
-        Feature("recent_taste", 0.02, 0.3),
-        Feature("recent_taste_cosine", 0.2, 0.08),
+        Feature("factors", 0.02),
+        Feature("factors_cosine", 0.2),
+        Feature("recent_factors", 0.02),
+        Feature("recent_factors_cosine", 0.2),
     )
 
-    def gather(self, reader: UserContext) -> None:
-        factors = reader.models.factors
-        self.user_vectors = factors.user_vectors(reader.items, reader.weights)
-        if len(reader.items):
-            self.candidate_ids = factors.nearest(
-                self.user_vectors[0] + 2 * self.user_vectors[1], 50 + min(len(reader.items), 50)
-            )
+    def prepare(self, context: UserContext) -> None:
+        self.user_vectors = context.models.factors.user_vectors(context.items, context.weights)
 
-    def measure(self, candidates: Array) -> Array:
-        return self.subject.models.factors.affinity(self.user_vectors, candidates)
+    def retrieve(self) -> Array:
+        context, (whole, recent) = self.context, self.user_vectors
+        if not len(context.items):
+            return NO_IDS
+        return context.models.factors.nearest(
+            whole + 2 * recent, context.filter.allowed, 50 + min(len(context.items), 50)
+        )
+
+    def features(self, candidates: Array) -> Array:
+        return self.context.models.factors.affinity(self.user_vectors, candidates)

@@ -4,26 +4,28 @@ import numpy as np
 
 from core.feed.context import UserContext
 from core.jit import Array
-from core.ranking.signal import Feature, Signal
-from core.site.similarity import TOP_TERMS, search, text_cosines, text_profile
+from core.ranking.signal import Feature, Signal, Values
+from core.site.similarity import TOP_TERMS, WORDED_ALIKE, search, text_cosines, text_profile
 
 _ITEMS = 16
 
 
 class TextSimilarity(Signal[UserContext]):
-    FEATURES = (Feature("wording", 0.05, 0.0), Feature("recent_wording", 0.05, 0.2))
+    FEATURES = (Feature("text", 0.05), Feature("recent_text", 0.05), Feature("viewed_text", 0.05))
 
-    def gather(self, reader: UserContext) -> None:
-        site = reader.site
-        self.profile = text_profile(site, reader.items[:_ITEMS], reader.weights[:_ITEMS], TOP_TERMS)
-        self.candidate_ids = search(self.profile, site.words.postings.rows, site.items.visible, 12, 600)[0]
+    def prepare(self, context: UserContext) -> None:
+        self.profile = text_profile(context.site, context.items[:_ITEMS], context.weights[:_ITEMS], TOP_TERMS)
 
-    def measure(self, candidates: Array) -> Array:
-        return text_cosines(self.subject.site, self.profile, candidates, TOP_TERMS)
+    def retrieve(self) -> Array:
+        return search(self.profile, self.context.site.words.postings.rows, self.context.filter.allowed, 20, 1000)[0]
 
-    def reason(self, candidate: int, features: Array) -> str | None:
-        if features[1] < 0.1:
+    def features(self, candidates: Array) -> Array:
+        cosines = text_cosines(self.context.site, self.profile, candidates, TOP_TERMS)
+        return np.hstack((cosines, cosines[:, 1:] * self.context.viewing))
+
+    def reason(self, candidate: int, values: Values) -> str | None:
+        site = self.context.site
+        alike = text_cosines(site, text_profile(site, np.array([candidate])), self.context.items[:_ITEMS])
+        if alike.max(initial=0) < WORDED_ALIKE:
             return None
-        site = self.subject.site
-        alike = text_cosines(site, text_profile(site, np.array([candidate])), self.subject.items[:_ITEMS])
-        return f"because {self.subject.because(int(alike.argmax()))}, which is worded alike"
+        return f"because {self.context.because(int(alike.argmax()))}, which is worded alike"

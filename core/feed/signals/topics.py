@@ -6,9 +6,9 @@ from core.ranking.signal import Feature, Signal
 
 
 class TopicInterest(Signal[UserContext]):
-    FEATURES = (Feature("topics", 1, 0.46),)
+    FEATURES = (Feature("topics", 1),)
 
-    def measure(self, candidates: Array) -> Array:
+    def features(self, candidates: Array) -> Array:
         """As a multiple of its mean over the candidates, since an active user is likelier everywhere."""
-        interest = self.subject.models.topics.interest(self.subject.user, candidates)
+        interest = self.context.models.topics.interest(self.context.user, candidates)
         return interest[:, None] * (len(interest) / (interest.sum() + 1e-30))

@@ -3,40 +3,42 @@
 import numpy as np
 
 from core.arrays.ragged import Rows, row
-from core.arrays.scores import SparseScores, score_buffer, sum_by_id, top, top_k
+from core.arrays.scores import SparseScores, score_buffer, sum_by_id, top
 from core.arrays.timelines import around
 from core.feed.context import UserContext
 from core.jit import Array, kernel
-from core.ranking.signal import Feature, Signal
+from core.ranking.signal import Feature, Signal, Values
 from core.site.interactions import FAINT, POST
 from core.site.names import NONE
 
 _ITEMS = 60  # of the user's
 _OTHER_USERS = 60  # for each
 _NEIGHBOURS = 40
-_CHOICES = 100  # of each peer
+_CHOICES = 100  # of each neighbour
 
 
 class UserKnn(Signal[UserContext]):
-    FEATURES = (Feature("user_knn", 0.02, 0.2), Feature("peer_count", 1, 0.18))
+    FEATURES = (Feature("user_knn", 0.02), Feature("knn_count", 1))
 
-    def gather(self, reader: UserContext) -> None:
-        if len(reader.items):
-            self.votes = _vote(
-                *nearest_users(reader, _NEIGHBOURS), reader.site.counts.history.rows, reader.site.interactions.kind
+    def prepare(self, context: UserContext) -> None:
+        if len(context.items):
+            self.scores = _scores(
+                *nearest_users(context, _NEIGHBOURS), context.site.counts.history.rows, context.site.interactions.kind
             )
-            self.candidate_ids = top_k(self.votes, 80, reader.site.items.visible, 0)[0]
 
-    def reason(self, candidate: int, features: Array) -> str | None:
-        count = int(features[1])
-        return f"chosen by {count} user{'s' * (count > 1)} with a history like yours" if count else None
+    def retrieve(self) -> Array:
+        return self.context.best_items(self.scores, 80)
+
+    def reason(self, candidate: int, values: Values) -> str | None:
+        count = int(values["knn_count"])
+        return f"chosen by {count} users with a history like yours" if count > 1 else None
 
 
-def nearest_users(reader: UserContext, n: int) -> tuple[Array, Array, Array]:
-    """The users most like the reader, how alike they are, and when they met the items that they share."""
-    counts = reader.site.counts
+def nearest_users(context: UserContext, n: int) -> tuple[Array, Array, Array]:
+    """The users most like this one, how alike they are, and when they met the items that they share."""
+    counts = context.site.counts
     return _nearest_users(
-        reader.postings[:_ITEMS], reader.weights, reader.user, counts.audience.rows, counts.history.rows, n
+        context.postings[:_ITEMS], context.weights, context.user, counts.audience.rows, counts.history.rows, n
     )
 
 
@@ -50,24 +52,28 @@ def _nearest_users(
         others = row(audience, posting.id)
         weight = (weights[i, 1] + 0.15 * weights[i, 0]) / len(others) ** 0.25
         total += weight
-        for other_user in around(others, posting.at, _OTHER_USERS):
-            if other_user.id != user and other_user.id != NONE and other_user.value > FAINT:
-                users[size], values[size, 0] = other_user.id, weight * other_user.value
-                values[size, 1] = values[size, 0] * (other_user.at - postings[0].at)
+        for other in around(others, posting.at, _OTHER_USERS):
+            if other.id != user and other.id != NONE and other.value > FAINT:
+                users[size], values[size, 0] = other.id, weight * other.value
+                values[size, 1] = values[size, 0] * (other.at - postings[0].at)
                 size += 1
     users, sums = sum_by_id(users[:size], values[:size])
     similarity = np.empty(len(users), np.float32)
-    for i, peer in enumerate(users):
-        similarity[i] = sums[i, 0] / total / len(row(history, peer)) ** 0.35
+    for i, neighbour in enumerate(users):
+        similarity[i] = sums[i, 0] / total / len(row(history, neighbour)) ** 0.35
     best = top(similarity, n)
     chosen, alike, times = np.empty(len(best), np.int64), np.empty(len(best), np.float32), np.empty(len(best))
-    for i, peer in enumerate(best):
-        chosen[i], alike[i], times[i] = users[peer], similarity[peer], postings[0].at + sums[peer, 1] / sums[peer, 0]
+    for i, neighbour in enumerate(best):
+        chosen[i], alike[i], times[i] = (
+            users[neighbour],
+            similarity[neighbour],
+            postings[0].at + sums[neighbour, 1] / sums[neighbour, 0],
+        )
     return chosen, alike, times
 
 
 @kernel
-def _vote(users: Array, similarity: Array, times: Array, history: Rows, kinds: Array) -> SparseScores:
+def _scores(users: Array, similarity: Array, times: Array, history: Rows, kinds: Array) -> SparseScores:
     items, values = score_buffer(len(users) * _CHOICES, 2)
     size, total = 0, 1e-9
     for alike in similarity:

@@ -5,11 +5,17 @@ import numpy as np
 from core.arrays.ragged import Rows, row
 from core.arrays.scores import SparseScores, id_table, position, score_buffer, sum_by_id, top
 from core.arrays.timelines import newest
-from core.jit import Array, kernel
-from core.site.interactions import LIKE, VIEW
+from core.jit import Array, Int64s, kernel
+from core.site.interactions import LIKE, VIEW, VOID
 
-Baskets = tuple[Array, Array]
+Baskets = tuple[Int64s, Int64s]
 """Where each basket starts, followed by the end; and their tags, end to end, oldest first."""
+
+
+@kernel
+def _only_read(kind: int) -> bool:
+    """A view that was given with the query, and not stored, is VOID."""
+    return kind in (VOID, VIEW, LIKE)
 
 
 @kernel
@@ -19,12 +25,12 @@ def baskets(history: Array, kinds: Array, taggings: Rows, item_tags: Rows, most:
     while first and size < most:
         first -= 1
         posting = history[first]
-        read = kinds[posting.order] == VIEW or kinds[posting.order] == LIKE
+        read = _only_read(kinds[posting.order])
         size += len(row(item_tags, posting.id)) if read else len(row(taggings, posting.order))
     starts, tags = np.zeros(len(history) - first + 1, np.int64), np.empty(size, np.int64)
     n = size = 0
     for posting in history[first:]:
-        if kinds[posting.order] == VIEW or kinds[posting.order] == LIKE:
+        if _only_read(kinds[posting.order]):
             for tag in row(item_tags, posting.id):
                 tags[size] = tag.id
                 size += 1

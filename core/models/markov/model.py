@@ -1,6 +1,5 @@
 """The six steps, put together."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -27,13 +26,13 @@ THOROUGH = Budget(history=20_000, tags=50, sample=400)
 
 
 class MarkovChain:
-    """One user's Markov chain over tags."""
+    """The Markov chain over tags of one user, given their `history` of postings, oldest first."""
 
-    def __init__(self, site: Site, user: int, budget: Budget = THOROUGH) -> None:
+    def __init__(self, site: Site, history: Array, budget: Budget = THOROUGH) -> None:
         self.site, self.budget = site, budget
         counts, interactions = site.counts, site.interactions
         self.baskets: Baskets = baskets(
-            counts.history[user], interactions.kind, interactions.taggings.rows, counts.item_tags.rows, budget.history
+            history, interactions.kind, interactions.taggings.rows, counts.item_tags.rows, budget.history
         )
         starts, tags = self.baskets
         self.last = tags[starts[max(0, len(starts) - 2)] :]
@@ -43,18 +42,18 @@ class MarkovChain:
             self.interest, counts.taggings.rows, counts.item_tags.rows, site.tags.square, budget.tags, budget.sample
         )
 
-    def rank(self, n: int, eligible: Callable[[Array], Array]) -> tuple[Array, Array]:
-        """Up to `n` of the items that `eligible` lets through, best first, and their scores."""
+    def rank(self, n: int, allowed: Array) -> tuple[Array, Array]:
+        """Up to `n` of the items that the mask allows, best first, and their scores."""
         site, counts, sample = self.site, self.site.counts, self.budget.sample
         leading, _ = top_k(self.completed, LEADING_TAGS, site.tags.offered, 0)
-        items = eligible(tagged_with(leading, counts.taggings.rows, sample))
+        items = tagged_with(leading, counts.taggings.rows, allowed, sample)
         who = site.interactions.user, counts.user_tags.rows
         scores = satisfaction(items, self._liking(), counts.item_tags.rows, counts.taggings.rows, *who, sample)
         best = top(scores, n)
         items, scores = items[best], scores[best]
         if 0 < len(items) < n:
             tags = np.unique(counts.item_tags.gather(items)[1]["id"]).astype(np.int64)
-            others = np.setdiff1d(eligible(tagged_with(tags, counts.taggings.rows, sample)), items)
+            others = np.setdiff1d(tagged_with(tags, counts.taggings.rows, allowed, sample), items)
             filled = fill_up(others, items, scores, counts.item_tags.rows)
             best = top(filled, n - len(items))
             below = filled[best] * min(1, scores[-1] / (filled.max(initial=0) + 1e-9))  # they fill up; they do not lead

@@ -10,11 +10,17 @@ from core.site.names import NONE
 
 
 @kernel
-def tagged_with(tags: Array, by_tag: Rows, sample: int) -> Array:
-    """The items among each tag's newest taggings."""
-    return distinct(
-        np.array([np.int64(posting.id) for tag in tags for posting in newest(row(by_tag, tag), sample)[::-1]])
-    )
+def tagged_with(tags: Array, by_tag: Rows, allowed: Array, sample: int) -> Array:
+    """The items of each tag's newest `sample` taggings, of those that the mask allows."""
+    found, size = np.empty(len(tags) * sample + 1, np.int64), 0
+    for tag in tags:
+        end = size + sample
+        for posting in row(by_tag, tag)[::-1]:
+            if size == end:
+                break
+            found[size] = posting.id
+            size += allowed[posting.id]
+    return distinct(found[:size])
 
 
 @kernel

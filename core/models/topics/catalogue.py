@@ -25,11 +25,13 @@ class BlockBounds(State):
         self.peaks = with_room(self.peaks, -(-len(counts.items) // (BLOCK * LANES)))
         _cover(self.peaks, counts.items, counts.topics, items)
 
-    def best(self, counts: TopicCounts, psi: Array, n: int) -> tuple[Array, Array]:
-        """Exactly the top `n`: the most promising blocks set a bar, and only blocks that could pass it are read."""
+    def best(self, counts: TopicCounts, psi: Array, allowed: Array, n: int) -> tuple[Array, Array]:
+        """Exactly the top `n` that the mask allows. The best blocks set a bar, and only those above it are read."""
 
         def best_in(blocks: Array) -> tuple[Array, Array]:
             items = (blocks[:, None] * BLOCK + np.arange(BLOCK)).ravel()
+            items = items[items < len(allowed)]
+            items = items[allowed[items]]
             scores = score(counts.items, psi, items)
             chosen = top_positive(scores, n)
             return items[chosen], scores[chosen]

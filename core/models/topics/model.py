@@ -98,9 +98,15 @@ class TopicModel(State):
         """P(u|d) for these items (eq. 2); 0 if the user or the item has no tokens."""
         return score(self.counts.items, self.counts.likelihoods(USER, user), np.ascontiguousarray(items, np.int64))
 
-    def best_items(self, user: int, n: int) -> tuple[Array, Array]:
-        """The items with the highest P(u|d), best first, and that score."""
-        return self.peaks.best(self.counts, self.counts.likelihoods(USER, user), n)
+    def best_items(self, user: int, viewed: Array, allowed: Array, n: int) -> tuple[Array, Array]:
+        """Of the items that the mask allows, those with the highest P(u|d), best first, and that score.
+
+        The `viewed` items' mean mixture of topics is added to the user's P(u|k), and weighs as much.
+        """
+        psi = self.counts.likelihoods(USER, user)
+        if len(viewed):
+            psi = (psi + np.mean([self.mixture(item) for item in viewed.tolist()], axis=0) * (psi.sum() or 1)) / 2
+        return self.peaks.best(self.counts, psi, allowed, n)
 
     def shares(self) -> Array:
         """Each topic's share of all tokens."""

@@ -12,11 +12,12 @@ from core.models.topics.cluster import Threads
 from core.models.topics.documents import Documents
 from core.models.topics.model import TopicModel
 from core.models.topics.training import THREADS, default_topics, train
+from core.ranking.metrics import ndcg
 
 MAX_DOCUMENTS = 20_000
 MAX_HELD_OUT = 2_000
 HELD_OUT = 0.2
-DISCOUNTS = 1 / np.log2(np.arange(5) + 2)
+DEPTH = 5
 
 
 class Candidate(NamedTuple):
@@ -79,8 +80,7 @@ def tag_accuracy(model: TopicModel, documents: Documents) -> float:
         if len(hidden):
             scores = model.tag_scores(model.fold_in(words, shown, users[0] if len(users) else 0), "tsm")
             scores[shown[shown < len(scores)]] = 0
-            hits = np.isin(top_positive(scores, len(DISCOUNTS)), hidden)
-            gains.append(DISCOUNTS[: len(hits)] @ hits / DISCOUNTS[: len(hidden)].sum())
+            gains.append(ndcg(top_positive(scores, DEPTH), hidden, DEPTH))
     return float(np.mean(gains))
 
 

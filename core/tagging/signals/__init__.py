@@ -1,6 +1,5 @@
-"""The signals of the tag blend. To add one, write its file and name it here."""
+"""The signals of the tag pipelines. To add one, write its file and name it here."""
 
-from core.ranking.signal import Panel
 from core.tagging.signals.classifier import ClassifierScores
 from core.tagging.signals.cooccurrence import TagCooccurrence
 from core.tagging.signals.item_tags import ItemTags
@@ -11,6 +10,14 @@ from core.tagging.signals.popularity import Popularity
 from core.tagging.signals.topics import TopicScores
 from core.tagging.signals.user_tags import UserTags
 
-PANEL = Panel(
-    ClassifierScores, Neighbours, Mentions, Phrases, UserTags, ItemTags, TagCooccurrence, Popularity, TopicScores
+SIGNALS = (
+    ClassifierScores,
+    Neighbours,
+    Mentions,
+    Phrases,
+    UserTags,
+    ItemTags,
+    TagCooccurrence,
+    Popularity,
+    TopicScores,
 )

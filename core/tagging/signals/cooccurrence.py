@@ -3,44 +3,46 @@
 import numpy as np
 
 from core.arrays.ragged import Rows, row
-from core.arrays.scores import SparseScores, score_buffer, sum_by_id, top_k
+from core.arrays.scores import SparseScores, score_buffer, sum_by_id
 from core.arrays.timelines import newest
 from core.jit import Array, kernel
-from core.ranking.signal import Feature, Signal
-from core.tagging.draft import Draft
+from core.ranking.signal import Feature, Signal, Values
+from core.tagging.context import Draft
 
 _CHOSEN = 8  # the last so many steer
 _TAGGINGS = 200
 
 
 class TagCooccurrence(Signal[Draft]):
-    FEATURES = (Feature("companions", 0.02, 0.29), Feature("chosen", 1, -0.53))
+    FEATURES = (Feature("cooccurrence", 0.02), Feature("chosen", 1))
 
-    def gather(self, draft: Draft) -> None:
+    def prepare(self, draft: Draft) -> None:
         if len(draft.chosen):
-            self.votes = self._with(draft.chosen[-_CHOSEN:])
-            self.candidate_ids = top_k(self.votes, 10 + len(draft.chosen), draft.site.tags.offered, 0)[0]
+            self.scores = self._with(draft.chosen[-_CHOSEN:])
 
-    def measure(self, candidates: Array) -> Array | None:
-        if (found := super().measure(candidates)) is not None:
-            found[:, 1] = min(len(self.subject.chosen), _CHOSEN)
+    def retrieve(self) -> Array:
+        return self.context.best_tags(self.scores, 10 + len(self.context.chosen))
+
+    def features(self, candidates: Array) -> Array | None:
+        if (found := super().features(candidates)) is not None:
+            found[:, 1] = min(len(self.context.chosen), _CHOSEN)
         return found
 
-    def reason(self, candidate: int, features: Array) -> str | None:
-        chosen = self.subject.chosen[-_CHOSEN:]
-        chosen = chosen[self.subject.site.tags.offered[chosen], None]
-        shares = [values[tags == candidate, 0].sum() for tags, values in map(self._with, chosen)]
+    def reason(self, candidate: int, values: Values) -> str | None:
+        chosen = self.context.chosen[-_CHOSEN:]
+        chosen = chosen[self.context.site.tags.offered[chosen], None]
+        shares = [rows[tags == candidate, 0].sum() for tags, rows in map(self._with, chosen)]
         if not any(shares):
             return None
-        return f"goes with {self.subject.site.tags.spell(chosen[np.argmax(shares)])[0]}"
+        return f"goes with {self.context.site.tags.spell(chosen[np.argmax(shares)])[0]}"
 
     def _with(self, chosen: Array) -> SparseScores:
-        site = self.subject.site
-        return _vote(chosen, site.counts.taggings.rows, site.interactions.taggings.rows)
+        site = self.context.site
+        return _scores(chosen, site.counts.taggings.rows, site.interactions.taggings.rows)
 
 
 @kernel
-def _vote(chosen: Array, by_tag: Rows, by_interaction: Rows) -> SparseScores:
+def _scores(chosen: Array, by_tag: Rows, by_interaction: Rows) -> SparseScores:
     """The mean, over the chosen tags, of the share of their newest taggings that also gave each other tag."""
     most = 0
     for tag in chosen:

@@ -1,31 +1,33 @@
 """The tags that others gave to the same item."""
 
 from core.arrays.ragged import Rows, row
-from core.arrays.scores import SparseScores, score_buffer, sum_by_id, top_k
+from core.arrays.scores import SparseScores, score_buffer, sum_by_id
 from core.arrays.timelines import newest
 from core.jit import Array, kernel
-from core.ranking.signal import Feature, Signal
-from core.tagging.draft import Draft
+from core.ranking.signal import Feature, Signal, Values
+from core.tagging.context import Draft
 
 _TAGGERS = 30  # whose tags count as recent
 
 
 class ItemTags(Signal[Draft]):
-    FEATURES = (Feature("crowd_share", 0.05, 0.53), Feature("crowd_count", 1, 0.01), Feature("crowd_recent", 0.2, 0.36))
+    FEATURES = (Feature("item_tag_share", 0.05), Feature("item_tag_count", 1), Feature("item_tag_recent", 0.2))
 
-    def gather(self, draft: Draft) -> None:
+    def prepare(self, draft: Draft) -> None:
         site = draft.site
         if len(given := site.counts.item_tags[draft.item]):
-            self.votes = _vote(given, site.counts.audience[draft.item], site.interactions.taggings.rows)
-            self.candidate_ids = top_k(self.votes, 30, site.tags.offered, 0)[0]
+            self.scores = _scores(given, site.counts.audience[draft.item], site.interactions.taggings.rows)
 
-    def reason(self, candidate: int, features: Array) -> str | None:
-        count = int(features[1])
+    def retrieve(self) -> Array:
+        return self.context.best_tags(self.scores, 30)
+
+    def reason(self, candidate: int, values: Values) -> str | None:
+        count = int(values["item_tag_count"])
         return f"given to this item {'once' if count == 1 else f'{count} times'}" if count else None
 
 
 @kernel
-def _vote(given: Array, audience: Array, taggings: Rows) -> SparseScores:
+def _scores(given: Array, audience: Array, taggings: Rows) -> SparseScores:
     recent = newest(audience, _TAGGERS)[::-1]
     most, highest = len(given), 0.0
     for posting in recent:

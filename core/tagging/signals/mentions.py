@@ -5,12 +5,12 @@ import numpy as np
 from core.arrays.chains import Links
 from core.arrays.index import Lookup, find
 from core.arrays.ragged import Rows, row
-from core.arrays.scores import SparseScores, id_table, position, score_buffer, sum_by_id, top_k
+from core.arrays.scores import SparseScores, id_table, position, score_buffer, sum_by_id
 from core.arrays.timelines import newest, place
 from core.jit import Array, kernel
-from core.ranking.signal import Feature, Signal
+from core.ranking.signal import Feature, Signal, Values
 from core.site.words import IN_TITLE, document_frequency
-from core.tagging.draft import Draft
+from core.tagging.context import Draft
 from core.text.words import FRAGMENT, HASH_SHIFT, PAUSE, STOP, extend
 
 _LONGEST = 5  # words in a name
@@ -22,31 +22,33 @@ COUNT, IN_TITLE_COUNT, EARLY, WHOLE, TITLE_WORDS, COVERED, WEIGHT, WORDS, RATE, 
 
 class Mentions(Signal[Draft]):
     FEATURES = (
-        Feature("mentions", 1, 0.0),
-        Feature("in_title", 1, 0.96),
-        Feature("early_mention", 0.2, 0.21),
-        Feature("whole_mentions", 1, 0.47),
-        Feature("title_words", 0.3, 0.13),
-        Feature("name_covered", 0.3, 0.55),
-        Feature("name_weight", 0.05, 1.0),
-        Feature("name_words", 1, 0.03),
-        Feature("mention_rate", 0.05, 0.2),
-        Feature("precedents", 1, -0.31),
-        Feature("title_rate", 0.2, 0.0),
-        Feature("title_precedents", 1, 0.0),
+        Feature("mentions", 1),
+        Feature("in_title", 1),
+        Feature("early_mention", 0.2),
+        Feature("whole_mentions", 1),
+        Feature("title_words", 0.3),
+        Feature("name_covered", 0.3),
+        Feature("name_weight", 0.05),
+        Feature("name_words", 1),
+        Feature("mention_rate", 0.05),
+        Feature("precedents", 1),
+        Feature("title_rate", 0.2),
+        Feature("title_precedents", 1),
     )
 
-    def gather(self, draft: Draft) -> None:
+    def prepare(self, draft: Draft) -> None:
         if draft.has_text:
             tags, text = draft.site.tags, draft.text
-            self.votes = _mentions(
+            self.scores = _mentions(
                 text.tokens, text.title_size, tags.phrases.lookup, tags.of_phrase.links, tags.into, tags.offered
             )
-            self.candidate_ids = top_k(self.votes, 40, tags.offered, EARLY)[0]
 
-    def measure(self, candidates: Array) -> Array | None:
-        if (found := super().measure(candidates)) is not None:
-            draft, site = self.subject, self.subject.site
+    def retrieve(self) -> Array:
+        return self.context.best_tags(self.scores, 40, EARLY)
+
+    def features(self, candidates: Array) -> Array | None:
+        if (found := super().features(candidates)) is not None:
+            draft, site = self.context, self.context.site
             title = draft.text.tokens[: draft.text.title_size] >> HASH_SHIFT
             names, words = site.tags.tokens.rows, site.words
             _overlap(found, candidates, names, title, draft.keys, draft.key_weights)
@@ -54,8 +56,8 @@ class Mentions(Signal[Draft]):
             _precedents(found, candidates, names, words.index.lookup, words.postings.rows, tagged, draft.item)
         return found
 
-    def reason(self, candidate: int, features: Array) -> str | None:
-        return where_found(int(features[COUNT]), features[IN_TITLE_COUNT] > 0)
+    def reason(self, candidate: int, values: Values) -> str | None:
+        return where_found(int(values["mentions"]), values["in_title"] > 0)
 
 
 def where_found(count: int, in_title: bool) -> str | None:
@@ -73,7 +75,7 @@ def earliness(start: int, title_size: int) -> float:
 def _mentions(
     tokens: Array, title_size: int, phrases: Lookup, of_phrase: Links, into: Array, offered: Array
 ) -> SparseScores:
-    """Vote for each tag whose name is a run of tokens. A mention within a longer one is not a whole one."""
+    """Score each tag whose name is a run of tokens. A mention within a longer one is not a whole one."""
     last, previous = of_phrase
     tags, values = score_buffer(2 * len(tokens), 12)
     size = reach = 0  # earlier mentions end before `reach`
@@ -98,8 +100,8 @@ def _mentions(
                 tag = previous[tag] - 1
         if longest > reach:
             reach = longest
-            for vote in range(first, size):
-                values[vote, WHOLE] = 1
+            for entry in range(first, size):
+                values[entry, WHOLE] = 1
     return sum_by_id(tags[:size], values[:size])
 
 

@@ -3,40 +3,43 @@
 import numpy as np
 
 from core.arrays.ragged import Rows, row
-from core.arrays.scores import SparseScores, score_buffer, sum_by_id, top, top_k
+from core.arrays.scores import SparseScores, score_buffer, sum_by_id, top
 from core.arrays.timelines import place
 from core.jit import Array, kernel
-from core.ranking.signal import Feature, Signal
+from core.ranking.signal import Feature, Signal, Values
 from core.site.similarity import search, text_cosines
-from core.tagging.draft import Draft
+from core.tagging.context import Draft
 
 _POSTINGS, _SHORTLIST, _NEAREST = 5000, 45, 30
 
 
 class Neighbours(Signal[Draft]):
     FEATURES = (
-        Feature("neighbours", 0.02, 0.46),
-        Feature("recent_neighbours", 0.02, 0.54),
-        Feature("closest_neighbours", 0.01, 0.0),
-        Feature("neighbour_count", 1, 0.03),
+        Feature("neighbours", 0.02),
+        Feature("recent_neighbours", 0.02),
+        Feature("closest_neighbours", 0.01),
+        Feature("neighbour_count", 1),
     )
 
-    def gather(self, draft: Draft) -> None:
+    def prepare(self, draft: Draft) -> None:
         if len(draft.words):
             site = draft.site
             items, _ = search(draft.profile, site.words.postings.rows, site.items.visible, _SHORTLIST, _POSTINGS)
             cosines = text_cosines(site, draft.profile, items).ravel()
             tags = site.counts.item_tags.rows
-            self.votes = _vote(items, cosines, draft.item, tags, site.items.born, site.catalogue[0])
-            self.candidate_ids = top_k(self.votes, 25, site.tags.offered, 1)[0]
+            self.scores = _scores(items, cosines, draft.item, tags, site.items.born, site.catalogue[0])
 
-    def reason(self, candidate: int, features: Array) -> str | None:
-        count = int(features[3])
-        return f"on {count} similar post{'s' * (count > 1)}" if features[2] > 0.01 else None  # a cosine of 0.1
+    def retrieve(self) -> Array:
+        return self.context.best_tags(self.scores, 25, column=1)
+
+    def reason(self, candidate: int, values: Values) -> str | None:
+        count = int(values["neighbour_count"])
+        close = values["closest_neighbours"] > 0.01  # a cosine of 0.1
+        return f"on {count} similar post{'s' * (count > 1)}" if close else None
 
 
 @kernel
-def _vote(items: Array, cosines: Array, own: int, item_tags: Rows, born: Array, catalogue: Array) -> SparseScores:
+def _scores(items: Array, cosines: Array, own: int, item_tags: Rows, born: Array, catalogue: Array) -> SparseScores:
     nearest, most = top(cosines, _NEAREST), 0
     for i in nearest:
         most += len(row(item_tags, items[i]))

@@ -5,11 +5,11 @@ import numpy as np
 from core.arrays.chains import Links, members
 from core.arrays.index import Lookup, find
 from core.arrays.ragged import Rows
-from core.arrays.scores import SparseScores, id_table, position, score_buffer, sum_by_id, top
+from core.arrays.scores import NO_IDS, SparseScores, id_table, position, score_buffer, sum_by_id, top
 from core.jit import Array, kernel
-from core.ranking.signal import Feature, Signal
+from core.ranking.signal import Feature, Signal, Values
 from core.site.words import document_frequency, idf
-from core.tagging.draft import Draft
+from core.tagging.context import Draft
 from core.tagging.signals.mentions import earliness, where_found
 from core.text.words import CAPITAL, FRAGMENT, HAN, HASH_SHIFT, LENGTH, NUMBER, PAUSE, STOP, Text, extend
 
@@ -24,21 +24,21 @@ NEW, COUNT, IN_TITLE, EARLY, CAPITALS, IDF, WORDS, LETTERS, ALONE, COHESION, FRE
 
 class Phrases(Signal[Draft]):
     FEATURES = (
-        Feature("new", 0.582, -7.58),
-        Feature("new_count", 1, 1.31),
-        Feature("new_in_title", 1, 1.54),
-        Feature("new_early", 0.2, 0.56),
-        Feature("new_capitals", 0.5, 0.49),
-        Feature("new_idf", 0.3, 2.83),
-        Feature("new_words", 1, -1.38),
-        Feature("new_letters", 4, 0.67),
-        Feature("new_alone", 0.3, 0.0),
-        Feature("new_cohesion", 0.5, 1.31),
-        Feature("new_freedom", 0.5, 2.75),
-        Feature("site_novelty", 0.1, 0.79),
+        Feature("new", 0.582),
+        Feature("new_count", 1),
+        Feature("new_in_title", 1),
+        Feature("new_early", 0.2),
+        Feature("new_capitals", 0.5),
+        Feature("new_idf", 0.3),
+        Feature("new_words", 1),
+        Feature("new_letters", 4),
+        Feature("new_alone", 0.3),
+        Feature("new_cohesion", 0.5),
+        Feature("new_freedom", 0.5),
+        Feature("site_novelty", 0.1),
     )
 
-    def gather(self, draft: Draft) -> None:
+    def prepare(self, draft: Draft) -> None:
         if draft.has_text and draft.quotable:
             site, tokens = draft.site, draft.text.tokens[:_READ]
             tags, words = site.tags, site.words
@@ -47,11 +47,14 @@ class Phrases(Signal[Draft]):
                 _silence(idfs, tokens, tags.phrases.lookup, tags.of_phrase.links, tags.into, tags.blocked)
             taken = tags.phrases.lookup, tags.of_phrase.links, tags.into, tags.uses
             keys, values, spans = _occurrences(tokens, idfs, draft.text.title_size)
-            self.candidate_ids, features = self.votes = _best(keys, values, spans, *taken)
-            features[:, NOVELTY] = (np.count_nonzero(tags.offered) + 1) / (site.counts.tagged + 1)
+            self.scores = _best(keys, values, spans, *taken)
+            self.scores[1][:, NOVELTY] = (np.count_nonzero(tags.offered) + 1) / (site.counts.tagged + 1)
 
-    def reason(self, candidate: int, features: Array) -> str | None:
-        return where_found(int(features[COUNT]), features[IN_TITLE] > 0)
+    def retrieve(self) -> Array:
+        return NO_IDS if self.scores is None else self.scores[0]
+
+    def reason(self, candidate: int, values: Values) -> str | None:
+        return where_found(int(values["new_count"]), values["new_in_title"] > 0)
 
 
 def quote(text: Text, candidate: int) -> str:

@@ -3,35 +3,37 @@
 import numpy as np
 
 from core.arrays.ragged import Rows, row
-from core.arrays.scores import SparseScores, score_buffer, sum_by_id, top_k
+from core.arrays.scores import SparseScores, score_buffer, sum_by_id
 from core.arrays.timelines import newest, place
 from core.jit import Array, kernel
-from core.ranking.signal import Feature, Signal
-from core.tagging.draft import Draft
+from core.ranking.signal import Feature, Signal, Values
+from core.tagging.context import Draft
 
 _LATELY = 20  # items
 
 
 class Popularity(Signal[Draft]):
     FEATURES = (
-        Feature("share", 0.002, -0.14),
-        Feature("uses", 1, 0.34),
-        Feature("just_used", 0.005, 0.05),
-        Feature("tags_lately", 0.5, 0.84),
+        Feature("share", 0.002),
+        Feature("uses", 1),
+        Feature("just_used", 0.005),
+        Feature("tags_lately", 0.5),
     )
 
-    def gather(self, draft: Draft) -> None:
+    def prepare(self, draft: Draft) -> None:
         site = draft.site
-        tags, counts = lately = _lately(site.catalogue[0], site.counts.item_tags.rows)
-        self.candidate_ids = top_k(lately, 8, site.tags.offered, 0)[0]
+        tags, counts = self.lately = _lately(site.catalogue[0], site.counts.item_tags.rows)
         self.usual = (counts.sum() - np.count_nonzero(site.tags.uses[tags] == 1)) / _LATELY  # known tags on an item
 
-    def measure(self, candidates: Array) -> Array:
-        site = self.subject.site
+    def retrieve(self) -> Array:
+        return self.context.best_tags(self.lately, 8)
+
+    def features(self, candidates: Array) -> Array:
+        site = self.context.site
         return _popularity(candidates, site.counts.taggings.rows, site.catalogue[0], self.usual)
 
-    def reason(self, candidate: int, features: Array) -> str | None:
-        return "much used on this site" if features[0] >= 0.05 and features[1] >= 5 else None
+    def reason(self, candidate: int, values: Values) -> str | None:
+        return "much used on this site" if values["share"] >= 0.05 and values["uses"] >= 5 else None
 
 
 @kernel

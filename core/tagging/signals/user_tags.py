@@ -3,28 +3,28 @@
 import numpy as np
 
 from core.arrays.ragged import Rows, row
-from core.arrays.scores import SparseScores, score_buffer, sum_by_id, top_k
+from core.arrays.scores import SparseScores, score_buffer, sum_by_id
 from core.arrays.timelines import newest, place
 from core.jit import Array, kernel
-from core.ranking.signal import Feature, Signal
+from core.ranking.signal import Feature, Signal, Values
 from core.site.names import NONE
 from core.site.similarity import TOP_TERMS, tag_cosines, tag_profile, text_cosines
-from core.tagging.draft import Draft
+from core.tagging.context import Draft
 
 _LOOKED_AT, _KEPT = 200, 40  # of the user's newest interactions, and of the taggings among them
 
 
 class UserTags(Signal[Draft]):
     FEATURES = (
-        Feature("own_recent", 0.05, 0.0),
-        Feature("own_last", 0.5, 0.26),
-        Feature("own_alike", 0.05, 0.05),
-        Feature("own_closest", 0.02, 0.2),
-        Feature("own_count", 1, 0.03),
-        Feature("own_without_text", 0.05, 1.37),
+        Feature("own_recent", 0.05),
+        Feature("own_last", 0.5),
+        Feature("own_alike", 0.05),
+        Feature("own_closest", 0.02),
+        Feature("own_count", 1),
+        Feature("own_without_text", 0.05),
     )
 
-    def gather(self, draft: Draft) -> None:
+    def prepare(self, draft: Draft) -> None:
         site, counts = draft.site, draft.site.counts
         if not len(counts.user_tags[draft.user]):
             return
@@ -33,19 +33,21 @@ class UserTags(Signal[Draft]):
             alike = text_cosines(site, draft.profile, items, 3 * TOP_TERMS)
         else:
             alike = tag_cosines(site, tag_profile(site, np.array([draft.item])), items)
-        self.votes = _vote(interactions, alike.ravel(), site.interactions.taggings.rows)
-        self.candidate_ids = top_k(self.votes, 15 if draft.has_text else 50, site.tags.offered, 0)[0]
+        self.scores = _scores(interactions, alike.ravel(), site.interactions.taggings.rows)
 
-    def measure(self, candidates: Array) -> Array | None:
-        if (found := super().measure(candidates)) is not None:
-            _count(found, candidates, self.subject.site.counts.user_tags[self.subject.user])
-            found[:, 5] = found[:, 0] * (not self.subject.has_text)  # habit decides more where there is no text
+    def retrieve(self) -> Array:
+        return self.context.best_tags(self.scores, 15 if self.context.has_text else 50)
+
+    def features(self, candidates: Array) -> Array | None:
+        if (found := super().features(candidates)) is not None:
+            _count(found, candidates, self.context.site.counts.user_tags[self.context.user])
+            found[:, 5] = found[:, 0] * (not self.context.has_text)  # habit decides more where there is no text
         return found
 
-    def reason(self, candidate: int, features: Array) -> str | None:
-        if features[4] >= 3:
+    def reason(self, candidate: int, values: Values) -> str | None:
+        if values["own_count"] >= 3:
             return "you use it often"
-        return "you have used it before" if features[4] else None
+        return "you have used it before" if values["own_count"] else None
 
 
 @kernel
@@ -61,7 +63,7 @@ def _taggings(history: Array, taggings: Rows, own: int) -> tuple[Array, Array]:
 
 
 @kernel
-def _vote(interactions: Array, alike: Array, taggings: Rows) -> SparseScores:
+def _scores(interactions: Array, alike: Array, taggings: Rows) -> SparseScores:
     most, recent_total, alike_total = 0, 0.5, 0.01
     for age, interaction in enumerate(interactions):
         most += len(row(taggings, interaction))
@@ -71,9 +73,9 @@ def _vote(interactions: Array, alike: Array, taggings: Rows) -> SparseScores:
     size = 0
     for age, interaction in enumerate(interactions):
         for tagging in row(taggings, interaction):
-            tags[size], vote = tagging.tag, values[size]
-            vote[0], vote[1] = 1 / (1 + age / 2) / recent_total, 0.5**age
-            vote[2], vote[3] = alike[age] ** 3 / alike_total, alike[age] ** 2 / (1 + age / 8)
+            tags[size], entry = tagging.tag, values[size]
+            entry[0], entry[1] = 1 / (1 + age / 2) / recent_total, 0.5**age
+            entry[2], entry[3] = alike[age] ** 3 / alike_total, alike[age] ** 2 / (1 + age / 8)
             size += 1
     return sum_by_id(tags, values)
 

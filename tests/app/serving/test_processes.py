@@ -11,7 +11,7 @@ from itertools import count
 from app.store import Store
 from app.store.tables import chunks
 from app.training import current_engine, fresh_engine, retrain
-from core.queries import ItemQuery
+from core.queries import ItemFilter, ItemQuery
 from tests.app.sample import populate
 from tests.servers import ADMIN_KEY, eventually
 
@@ -69,7 +69,7 @@ def test_workers_swap_models_under_writes_and_roll_back(serve):
     counted = 'tagloom_request_duration_seconds_count{method="POST",route="/v1/items",status="200"}'
     assert f"{counted} {len(written)}.0" in server.http.get("/metrics").text
     with Store.open(server.settings) as store:
-        question = ItemQuery("ada", tags=["baking"])
+        question = ItemQuery("ada", filter=ItemFilter(tags=["baking"]))
         for engine in (current_engine(store), fresh_engine(store)):
             assert len(engine.recommend(question)) == 9
 

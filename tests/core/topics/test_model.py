@@ -8,7 +8,7 @@ from core.models.topics.model import TopicModel
 from core.models.topics.thresholds import MIN_DOCUMENTS
 from core.models.topics.tokens import ALPHA, KINDS, TAG, USER, WORD
 from core.models.topics.training import train
-from tests.core.models.topics.corpora import Post, Recount, assert_consistent, batch, ids, planted, random_post
+from tests.core.topics.corpora import Post, Recount, assert_consistent, batch, ids, planted, random_post
 
 METHODS = ("tsm", "tsm-personal", "fusion-direct", "fusion-cut")
 
@@ -112,9 +112,9 @@ def test_pruning_finds_the_best_items(n):
     model = train(batch([random_post(random, users=40) for _ in range(1500)]), topics=19, effort=0.05)
     model.update(batch({int(item): random_post(random, users=40) for item in random.integers(2000, size=80)}), 1)
     for user in range(42):
-        scores = model.interest(user, np.arange(2000))
+        scores = model.interest(user, np.arange(2000)) * (allowed := random.random(2000) < (user + 1) / 30)
         best = [item for item in np.argsort(-scores, kind="stable")[:n] if scores[item]]
-        items, found = model.best_items(user, n)
+        items, found = model.best_items(user, ids(), allowed, n)
         assert items.tolist() == best
         assert np.array_equal(found, scores[best])
 
@@ -141,7 +141,7 @@ def test_degenerate_sites_train_and_answer(posts):
     for method in METHODS:
         scores = model.tag_scores(theta, method, 1)
         assert scores.sum() == pytest.approx(int(any(post.taggings for post in posts)), abs=1e-5)
-    assert len(model.best_items(1, 3)[0]) == min(3, sum(1 in post.users for post in posts))
+    assert len(model.best_items(1, ids(), np.ones(9, bool), 3)[0]) == min(3, sum(1 in post.users for post in posts))
 
 
 def test_an_outsize_item_is_cut_to_fit_its_counts():

@@ -7,7 +7,7 @@ from core.models.topics.model import TopicModel
 from core.models.topics.particles import FREE, PARTICLES, WINDOW, Window
 from core.models.topics.tokens import ALPHA, PRIORS, USER, VOTES, WORD, make_key
 from core.models.topics.training import train
-from tests.core.models.topics.corpora import Post, Recount, assert_consistent, batch, ids, planted, random_post, unpack
+from tests.core.topics.corpora import Post, Recount, assert_consistent, batch, ids, planted, random_post, unpack
 
 
 def state(model):

@@ -13,7 +13,7 @@ from core.models.topics.chain import MIN_SHARD, GibbsChain, log_evidence
 from core.models.topics.cluster import Threads
 from core.models.topics.draw import LANES, padded, pick, weigh
 from core.models.topics.sampler import Corpus, Shape, Shard, StaleShardError, count
-from tests.core.models.topics.corpora import planted
+from tests.core.topics.corpora import planted
 
 
 @numba.njit
@@ -145,7 +145,7 @@ def test_lost_shards_change_nothing():
 
 
 def test_the_sampler_runs_on_a_processor_with_no_wide_vectors(tmp_path):
-    script = "from tests.core.models.topics.test_sampler import *; test_planted_topics_are_recovered(1)"
+    script = "from tests.core.topics.test_sampler import *; test_planted_topics_are_recovered(1)"
     generic = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": str(tmp_path)}
     result = subprocess.run(
         [sys.executable, "-c", script], env=os.environ | generic, cwd=Path(__file__).parents[3], capture_output=True

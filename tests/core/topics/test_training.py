@@ -3,7 +3,7 @@ import pytest
 
 from core.models.topics.selection import choose_topics, log_harmonic_mean, tag_accuracy
 from core.models.topics.training import default_topics, train
-from tests.core.models.topics.corpora import Post, batch, ids, planted, random_post
+from tests.core.topics.corpora import Post, batch, ids, planted, random_post
 
 
 def test_a_trained_model_ties_words_to_tags_and_users():

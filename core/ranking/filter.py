@@ -1,0 +1,112 @@
+"""Which items a list may hold."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from core.arrays.scores import distinct, id_table, position
+from core.jit import Array, kernel
+from core.queries import FINGERPRINT, ItemFilter
+from core.site.lookups import attribute_key
+from core.site.names import NONE
+from core.site.site import Site
+
+FEW = 250
+"""With no more items than this to choose from, all are scored: searching would cost more than it saves."""
+
+_SPARE = 40  # candidates beyond the length of the list
+
+
+class Filter:
+    """A mask over the items' numbers, so that a search can test an item in one step."""
+
+    def __init__(self, site: Site, conditions: ItemFilter) -> None:
+        self.site = site
+        self.allowed = site.items.visible.copy()
+        if conditions != ItemFilter():
+            self._apply(conditions)
+
+    def exclude(self, items: Array) -> None:
+        self.allowed[items] = False
+
+    def keep(self, items: Array) -> Array:
+        return items[self.allowed[items]]
+
+    def keep_languages(self, ranges: Sequence[str]) -> None:
+        """By RFC 4647's basic filtering, in which `de` matches `de-AT`. An item with no language matches any."""
+        items, starts = self.site.items, tuple(f"{one.lower()}-" for one in ranges)
+        if "*" not in ranges and len(items.languages) > 1:
+            tags = items.languages.strings.get_all(np.arange(len(items.languages)))
+            self.allowed &= np.array([not tag or f"{tag.lower()}-".startswith(starts) for tag in tags]).take(
+                items.language
+            )
+
+    def newest(self, n: int) -> Array:
+        return first_allowed(self.site.catalogue[0]["id"][::-1], self.allowed, n)
+
+    def fill(self, items: Array, n: int) -> Array:
+        """Distinct `items`, and then the newest others, until there are `n` or no more are allowed."""
+        return items if len(items) >= n else distinct(np.concatenate((items, self.newest(n))))[:n]
+
+    def select(self, retrieved: Iterable[Array], n: int) -> Array:
+        """As `Context.select`."""
+        if np.count_nonzero(self.allowed) <= max(FEW, n + _SPARE):
+            items = np.flatnonzero(self.allowed)[::-1]
+            return items[np.argsort(-self.site.items.born[items], kind="stable")]  # of equal scores, the newest wins
+        return self.fill(self.keep(distinct(np.concatenate(list(retrieved)))), n + _SPARE)
+
+    def _apply(self, conditions: ItemFilter) -> None:
+        site, items = self.site, self.site.items
+        taggings, attributes = site.counts.taggings, site.lookups.attributes
+        if conditions.tags:
+            self._keep_only(taggings[tag]["id"] for tag in site.tags.numbers(conditions.tags).tolist())
+        for tag in site.tags.numbers(conditions.exclude_tags).tolist():
+            self.exclude(taggings[tag]["id"])
+        if conditions.authors:
+            self._keep_only(map(self._written_by, conditions.authors))
+        for author in conditions.exclude_authors:
+            self.exclude(self._written_by(author))
+        for name in dict(conditions.where):
+            self._keep_only(attributes[attribute_key(*pair)] for pair in conditions.where if pair[0] == name)
+        for pair in conditions.where_not:
+            self.exclude(attributes[attribute_key(*pair)])
+        if conditions.languages:
+            self.keep_languages(conditions.languages)
+        if conditions.since is not None:
+            self.allowed &= items.born >= conditions.since
+        if conditions.until is not None:
+            self.allowed &= items.born <= conditions.until
+        self.exclude(np.array([items.ids.number(item) for item in conditions.exclude], np.int64))
+        if conditions.served:
+            _exclude_fingerprints(self.allowed, items.ids.index.keys[: items.size], np.array(conditions.served))
+
+    def _keep_only(self, alternatives: Iterable[Array]) -> None:
+        among = np.zeros_like(self.allowed)
+        for items in alternatives:
+            among[items] = True
+        self.allowed &= among
+
+    def _written_by(self, author: str) -> Array:
+        user = self.site.users.ids.number(author)
+        items = self.site.counts.history[user]["id"]
+        return items[(self.site.items.author[items] == user) & (items != NONE)]
+
+
+@kernel
+def first_allowed(items: Array, allowed: Array, n: int) -> Array:
+    """The first `n` of `items` that the mask allows, as int64."""
+    found, size = np.empty(min(n, len(items)) + 1, np.int64), 0
+    for item in items:
+        if size == n:
+            break
+        found[size] = item
+        size += allowed[item]
+    return found[:size]
+
+
+@kernel
+def _exclude_fingerprints(allowed: Array, keys: Array, fingerprints: Array) -> None:
+    table = id_table(fingerprints)
+    for item in range(len(keys)):
+        if allowed[item] and position(table, keys[item] & FINGERPRINT) >= 0:
+            allowed[item] = False

@@ -1,0 +1,1 @@
+"""Items for an item or a draft. Each signal is a file in `signals/`."""

@@ -1,0 +1,51 @@
+"""Keeping one series, such as the issues of a newsletter, from filling a list."""
+
+import numpy as np
+
+from core.arrays.ragged import Rows, row
+from core.arrays.scores import top
+from core.jit import Array, kernel
+from core.site.copies import resemblance
+from core.text.words import HASH_SHIFT, NUMBER, PAUSE, STOP
+
+_FULL_SCORES = 2  # so many of one series keep their scores
+_DEMOTION = 0.2  # each further one's is multiplied by this once more
+_SAME_TITLES = 0.7  # the Dice coefficient of two titles' words, numbers aside
+_SAME_BOILERPLATE = 0.2  # the Jaccard index of two texts' runs of words
+
+
+@kernel
+def demote_series(items: Array, scores: Array, n: int, titles: Rows, sketches: Array) -> Array:
+    """The scores, lowered for the third and later items of each series. Only those that could reach the top `n` are."""
+    demoted, firsts, sizes = scores.copy(), np.empty(len(items), np.int64), np.zeros(len(items), np.int64)
+    series = kept = 0
+    for i in top(scores, len(items)):
+        found = 0
+        while found < series and not in_one_series(firsts[found], items[i], titles, sketches):
+            found += 1
+        if found == series:
+            firsts[series] = items[i]
+            series += 1
+        sizes[found] += 1
+        demoted[i] *= _DEMOTION ** max(0, sizes[found] - _FULL_SCORES)
+        kept += sizes[found] <= _FULL_SCORES
+        if kept == n:
+            break
+    return demoted
+
+
+@kernel
+def in_one_series(one: int, other: int, titles: Rows, sketches: Array) -> bool:
+    jaccard, filled = resemblance(sketches[one], sketches[other])
+    if jaccard >= _SAME_BOILERPLATE and filled > 32:
+        return True
+    words = shared = 0
+    for first, second in (one, other), (other, one):
+        for token in row(titles, first):
+            if not token & (STOP | PAUSE | NUMBER):
+                words += 1
+                for another in row(titles, second):
+                    if another >> HASH_SHIFT == token >> HASH_SHIFT:
+                        shared += 1
+                        break
+    return words > 0 and shared >= _SAME_TITLES * words

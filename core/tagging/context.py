@@ -1,0 +1,63 @@
+"""What tags are wanted for."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays.scores import NO_IDS, SparseScores, distinct, id_table, position, top_k
+from core.jit import Array, kernel
+from core.models.all import Models
+from core.ranking.signal import Context
+from core.site.names import NONE
+from core.text.words import Text
+
+_COMPLETIONS = 200
+
+
+class Draft(Context):
+    """A text, a stored item or both, with its author and the tags chosen so far.
+
+    Candidates are tag numbers. A phrase of the text that is no tag yet is a negative number.
+    """
+
+    def __init__(
+        self, models: Models, text: Text, user: int, item: int = NONE, chosen: Array = NO_IDS, quotable: bool = True
+    ) -> None:
+        self.models, self.site = models, models.site
+        self.text, self.user, self.item, self.chosen = text, user, item, chosen
+        self.quotable = quotable  # whether its phrases may be shown to the caller
+        self.has_text = len(text.tokens) > 1
+        self.keys, self.key_weights, self.words, self.weights, self._tokens = self.site.words.read(text)
+        self.profile = self.words, self.weights.reshape(-1, 1)
+
+    def select(self, retrieved: Iterable[Array], n: int) -> Array:
+        candidates = self.keep(distinct(np.concatenate(list(retrieved))))
+        return candidates if len(candidates) >= n else self.with_completions(candidates, "")
+
+    @cached_property
+    def mixture(self) -> Array:
+        """θ: the draft's share of each topic."""
+        topics = self.models.topics
+        if self.site.items.visible[self.item] and not self.has_text and not len(self.chosen):
+            return topics.mixture(self.item)
+        return topics.fold_in(self._tokens, self.chosen, self.user)
+
+    def keep(self, candidates: Array) -> Array:
+        """The phrases, and the tags that are offered and not yet chosen."""
+        return _allowed(candidates, self.site.tags.offered, self.chosen)
+
+    def with_completions(self, candidates: Array, prefix: str) -> Array:
+        """The candidates, and the most used tags that start with `prefix`."""
+        more = self.site.tags.starting_with(prefix)[: _COMPLETIONS + len(self.chosen)]
+        return self.keep(distinct(np.concatenate((candidates, more))))
+
+    def best_tags(self, scores: SparseScores | None, n: int, column: int = 0) -> Array:
+        """The `n` offered tags that score highest in one column."""
+        return NO_IDS if scores is None else top_k(scores, n, self.site.tags.offered, column)[0]
+
+
+@kernel
+def _allowed(candidates: Array, offered: Array, chosen: Array) -> Array:
+    table = id_table(chosen)
+    return np.array([tag for tag in candidates if tag < 0 or (offered[tag] and position(table, tag) < 0)])
