@@ -35,6 +35,7 @@ lint: .venv/dev.stamp
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 # Pin the newest versions that install on every supported Python.
 pins: .venv/dev.stamp
