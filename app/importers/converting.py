@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from pydantic import TypeAdapter
 
-from app.importers import values, visibility
+from app.importers import paywalls, values, visibility
 from app.importers.columns import Layout, layout_of
 from app.importers.dates import UNDATED, AmbiguousDateError, read_time
 from app.importers.options import Options, PlainKind
@@ -38,6 +38,9 @@ def convert(table: Table, layout: Layout, options: Options) -> list[Record]:
         verdicts = [_named(table.names[at], partial(visibility.hides, field), row[at]) for field, at in layout.flags]
         # If no column speaks of it, an item that is stored stays as it is.
         hidden = max((verdict for verdict in verdicts if verdict is not None), default=None)
+        if isinstance(body := fields.get("body"), str) and (public := paywalls.public_part(body)) != body:
+            fields |= {"id": _item(fields, hidden, options).id, "body": public}
+            records.append(Note("items stored without the parts that only members see"))
         records += item_records(fields, hidden, options, place)
     if not layout.flags:
         records.append(Note(TAKEN_AS_PUBLIC, len(table.rows)))

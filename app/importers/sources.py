@@ -60,10 +60,13 @@ class Source:
         with self.binary() as file, io.TextIOWrapper(file, encoding="utf-8-sig") as text:
             yield text
 
-    def head(self) -> str:
+    def first_bytes(self) -> bytes:
         """Enough of the start to recognise a format by."""
         with self.binary() as file:
-            return file.read(_HEAD_BYTES).decode("utf-8-sig", "replace").lstrip()
+            return file.read(_HEAD_BYTES)
+
+    def head(self) -> str:
+        return self.first_bytes().decode("utf-8-sig", "replace").lstrip()
 
 
 def find(paths: Iterable[Path]) -> list[Source]:

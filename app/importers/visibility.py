@@ -17,7 +17,7 @@ _HIDING = {
     "deleted": "deleted trashed removed",
 }
 # These have other uses too, as in `hide: [footer]` and `members: 25`, so only a plain "true" counts.
-_HIDING_IF_TRUE = "hide secret internal protected restricted encrypt encrypted premium members subscribers spam wip"
+_HIDING_IF_TRUE = "hide secret internal protected restricted encrypt encrypted premium members subscribers spam pm wip"
 _OTHERS = {
     "restricted": _HIDING_IF_TRUE,
     "published": "published publish",
@@ -41,7 +41,8 @@ _NOTHING = {"", "null", "none", "nan", "n/a", "\\n", "0000-00-00 00:00:00"}
 _PUBLIC = "publish published public live active visible everyone"
 _WITHHELD = (
     "draft drafts pending future scheduled private hidden unlisted unpublished trash trashed deleted spam skip secret "
-    "internal protected restricted members membersonly subscribers subscribersonly paid premium tiers sent"
+    "internal protected restricted members membersonly subscribers subscribersonly paid premium tiers sent "
+    "onlypaid onlyfree founding direct followers"
 )
 _HIDES = dict.fromkeys(_PUBLIC.split(), False) | dict.fromkeys(_WITHHELD.split(), True)
 

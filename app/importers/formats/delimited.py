@@ -7,10 +7,13 @@ from itertools import islice
 from typing import IO, Any, NamedTuple
 
 from app.importers.columns import NEEDED, Layout, absent, layout_of
+from app.importers.formats import bookmarks
 from app.importers.options import Options
 from app.importers.records import BadFileError, Note, Place, Problem, Record, Table, UnknownFormatError
 from app.importers.sources import Source
 from app.schemas import MAX_BATCH_EVENTS, MAX_REQUEST_BYTES
+
+SUFFIXES = {".csv", ".tsv"}
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 30  # lines
@@ -29,9 +32,14 @@ def read(source: Source, options: Options) -> Iterator[Table | Record]:
     csv.field_size_limit(MAX_REQUEST_BYTES)
     with source.text() as text:
         header = _find_header(list(islice(text, _HEADER_WITHIN)), options)
-    yield from _remarks(source, header, options)
+    if len(header.names) == 1 and source.suffix not in SUFFIXES:  # any text may have a line such as "Description"
+        raise UnknownFormatError("the file's format is not known; if it is a table of one column, name it .csv")
     with source.text() as text:
-        yield from _tables(text, header)
+        if service := bookmarks.service_of(header.names):
+            yield from bookmarks.from_rows(_tables(text, header), service)
+        else:
+            yield from _remarks(source, header, options)
+            yield from _tables(text, header)
 
 
 def _find_header(lines: Sequence[str], options: Options) -> _Header:

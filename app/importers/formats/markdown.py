@@ -10,6 +10,7 @@ from app.importers import values, visibility
 from app.importers.columns import item_fields
 from app.importers.converting import TAKEN_AS_PUBLIC, item_records
 from app.importers.dates import AmbiguousDateError
+from app.importers.formats import refusals
 from app.importers.options import Options
 from app.importers.records import BadFileError, Note, Problem, Record, Unpublished, cause_of
 from app.importers.sites import data, front_matter
@@ -22,6 +23,7 @@ from app.importers.sources import Source
 
 _HEADING = re.compile(r"\s*# +(.+)")
 _PROJECT_FILES = {"readme", "license", "changelog", "contributing"}
+_BARE_HTML = "neither a post with front matter nor a bookmark file; import the site's folder, export or feed"
 _KEY = re.compile(r"""^[\s"'{]*([\w-]+)["']?\s*[:=](?![\s"']*false\b)""", re.MULTILINE)
 
 
@@ -33,6 +35,9 @@ def read_post(source: Source, options: Options) -> Iterator[Record]:
         is_bare = document.fields is None and POST_FOLDERS.isdisjoint(source.file.parts)
         if source.folder and is_bare and (source.file.stem.lower() in _PROJECT_FILES or source.suffix in HTML):
             yield Note("left out: HTML, README and similar files with no front matter")
+        elif is_bare and source.suffix in HTML:
+            yield from retract(source)
+            yield Problem(f"the file is {refusals.of(source.suffix, text) or _BARE_HTML}")
         else:
             yield from _records(source, document, options)
     except (BadFileError, ValueError, AmbiguousDateError) as error:

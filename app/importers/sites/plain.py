@@ -13,7 +13,9 @@ class Plain(Common):
     generator = "Markdown"
 
     def holds_records(self, file: Path) -> bool:
-        """Not if it belongs to a page bundle, or is data for the posts beside it."""
+        """Not if it is in a page bundle, is data for the posts beside it, or is the rest of a Blogger Takeout."""
+        if any(folder.name == "Blogger" and (folder / "Blogs").is_dir() for folder in file.parents):
+            return file.suffix == ".atom"
         if file.parent != self.named and file.with_name("index.md").exists():
             return False
         is_named_so = file.name in (*SHARED_DATA, *data_names(file.parent.name)) or ".11tydata." in file.name
