@@ -1,6 +1,7 @@
 """The engine's face: changes go in, in log order, and rankings come out."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import Any, Self, get_args
 from zlib import crc32
 
@@ -208,8 +209,12 @@ class Engine(State):
         return number
 
 
-FORMAT = crc32(repr((_MEANING, [Pipelines()[task].feature_names for task in get_args(Task)])).encode()) >> 1
-"""Names the layout of `Engine.to_arrays`. A snapshot in another format is of no use, and is trained anew."""
+@cache
+def snapshot_format() -> int:
+    """Names the layout of `Engine.to_arrays`. A snapshot in another format is of no use, and is trained anew."""
+    engine = Engine()
+    features = [engine.pipelines[task].feature_names for task in get_args(Task)]
+    return crc32(repr((_MEANING, features, sorted(layout_of(engine.to_arrays()).items()))).encode()) >> 1
 
 
 def warm_up() -> None:

@@ -1,7 +1,7 @@
 """What the routes give, for the OpenAPI document."""
 
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -175,6 +175,14 @@ class TopicPage(Reply):
     next: Next
 
 
+class Comparison(Reply):
+    verdict: Literal["better", "same", "worse", "not compared"]
+    reason: str = Field(examples=["It is the site's first model."])
+    tasks: dict[str, dict[str, Any]] = Field(
+        description="Both models' scores on each task that was compared.", examples=[{}]
+    )
+
+
 class Job(Reply):
     id: int = Field(examples=[3])
     state: State
@@ -183,6 +191,8 @@ class Job(Reply):
     error: str | None = Field(description="Why it failed or was rejected.", examples=[None])
     model: int | None = Field(description="The version that it made.", examples=[None])
     scores: Scores | None
+    comparison: Comparison | None = Field(description="With the model that was serving. Null until the job ends.")
+    override: str | None = Field(description="Why it replaced a pinned version, if it did.", examples=[None])
     created_at: datetime
 
 
@@ -193,6 +203,10 @@ class Jobs(Reply):
 class Model(Reply):
     version: int = Field(examples=[3])
     active: bool
+    pinned: bool = Field(description="Automatic retraining waits while it is.", examples=[False])
+    pruned_next: bool = Field(description="Whether the next retrain to succeed will delete it.", examples=[False])
+    topics: int | None = Field(description="How many it has. Null if an earlier release left no record.", examples=[32])
+    topics_chosen: bool = Field(description="Whether the owner set that number, which later retrains then keep.")
     created_at: datetime
     size: int = Field(description="In bytes, spare room included.")
     scores: Scores

@@ -93,7 +93,10 @@ class Retraining(Input):
     model_config = _example(force=False, topics="auto")
 
     force: bool = Field(default=False, description="Skip the quality gate.")
-    topics: Annotated[int, Field(ge=1, le=MAX_TOPICS), Whole] | Literal["auto"] | None = None
+    topics: Annotated[int, Field(ge=1, le=MAX_TOPICS), Whole] | Literal["auto", "default"] | None = Field(
+        default=None,
+        description="`auto` searches for a number, and `default` goes by the site's size. Later retrains keep it.",
+    )
 
     @field_validator("topics", mode="wrap")
     @classmethod
@@ -101,7 +104,15 @@ class Retraining(Input):
         try:
             return validate(value)
         except ValueError:
-            raise ValueError(f'must be a number from 1 to {MAX_TOPICS}, or "auto"') from None
+            raise ValueError(f'must be a number from 1 to {MAX_TOPICS}, "auto" or "default"') from None
+
+
+class Activation(Input):
+    model_config = _example(pin=True)
+
+    pin: bool | None = Field(
+        default=None, description="Hold off automatic retraining. If left out, any version but the newest is pinned."
+    )
 
 
 class SomeTags(Input):

@@ -72,7 +72,9 @@ def export(
 @cli.command()
 def train(
     force: Annotated[bool, Option("--force", help="Serve the new model even if it scores worse.")] = False,
-    topics: Annotated[str | None, Option(metavar="N|auto", help="How many topics to learn.")] = None,
+    topics: Annotated[
+        str | None, Option(metavar="N|auto|default", help="How many topics to learn, from now on.")
+    ] = None,
 ) -> None:
     """Train a new model. A running service picks it up."""
     from app.cli import learning
@@ -108,13 +110,15 @@ def evaluate(as_json: AsJson = False) -> None:
     learning.evaluate(as_json)
 
 
-def _topics(value: str | None) -> int | Literal["auto"] | None:
+def _topics(value: str | None) -> int | Literal["auto", "default"] | None:
     if value is None:
         return None
     if value == "auto":
         return "auto"
+    if value == "default":
+        return "default"
     if not value.isdecimal() or int(value) < 1:
-        raise typer.BadParameter("it must be a whole number above 0, or auto", param_hint="--topics")
+        raise typer.BadParameter("it must be a whole number above 0, auto or default", param_hint="--topics")
     return int(value)
 
 

@@ -13,6 +13,12 @@ _TASKS = {
     "items": ("Recommendations", "nDCG@10"),
     "related": ("Related posts", "nDCG@5"),
 }
+_VERDICTS = {
+    "better": "Better than the last.",
+    "same": "About the same as the last.",
+    "worse": "Worse than the last.",
+    "not compared": "Not compared.",
+}
 
 
 def train(force: bool, topics: Topics) -> None:
@@ -24,10 +30,13 @@ def retrain(settings: Settings, force: bool, topics: Topics = None) -> None:
     with progress_bar("Training") as progress:
         job = training.retrain(settings, force=force, topics=topics, progress=progress)
     if job.state == "rejected":
-        fail(f"the new model was rejected, and the old one stays. {job.error} Use --force to serve it anyway.")
+        advice = " Use --force to serve it anyway." if job.scores else ""  # one that was called off has none
+        fail(f"the new model was rejected, and the old one stays. {job.error}{advice}")
     if job.state == "failed":
         fail(f"training failed. {job.error}")
     say(f"Trained model {job.model}.")
+    if job.comparison:
+        say(f"{_VERDICTS[job.comparison['verdict']]} {job.comparison['reason']}")
 
 
 def evaluate(as_json: bool) -> None:

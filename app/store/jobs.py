@@ -5,15 +5,31 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import Connection, delete, func, select, update
 
 from app.store.database import Database
-from app.store.models import Model, activate, oldest_position, prune, stage, unstage
+from app.store.models import (
+    Model,
+    finish_rollback,
+    kept_versions,
+    oldest_position,
+    promote,
+    rolling_back,
+    stage,
+    unstage,
+)
 from app.store.tables import jobs, log, models, site
 from app.store.view import is_rule
 
 State = Literal["queued", "running", "succeeded", "rejected", "failed"]
 Reason = Literal["request", "activity", "erasure", "repair"]
-Topics = int | Literal["auto"] | None
+Topics = int | Literal["auto", "default"] | None
+"""None keeps the number that the owner chose for the serving model, if they chose one."""
+Comparison = dict[str, Any]
+"""The fields of the gate's comparison: `verdict`, `reason` and `tasks`."""
 
 _HISTORY = 200
+_OVERRIDES = {
+    "erasure": "Model {} was pinned, but an erasure replaces every model, so that none holds what was deleted.",
+    "repair": "Model {} was pinned, but it is damaged or in another release's format.",
+}
 _NEWEST_FIRST = select(jobs).order_by(jobs.c.id.desc())
 _UNFINISHED = select(jobs).where(jobs.c.state.in_(["queued", "running"])).order_by(jobs.c.id)
 
@@ -31,6 +47,9 @@ class Job(NamedTuple):
     activity: int
     created_at: float
     updated_at: float
+    comparison: Comparison | None = None
+    override: str | None = None
+    """Why it replaced a version that the owner had pinned."""
 
     @property
     def finished(self) -> bool:
@@ -48,10 +67,16 @@ class Situation(NamedTuple):
     """The activity that the last job to run its course had seen."""
     erased_at: float | None
     """The time of the earliest deletion or erasure that some model still predates."""
+    pinned: bool
+    rolling_back: bool
 
 
 class LeaseLostError(Exception):
-    """The job has been given up for lost, and another may be running."""
+    """The job has been given up for lost or called off, and another may be running."""
+
+
+def not_compared(reason: str) -> Comparison:
+    return {"verdict": "not compared", "reason": reason, "tasks": {}}
 
 
 class Jobs:
@@ -67,18 +92,8 @@ class Jobs:
             return [Job(*row) for row in connection.execute(_NEWEST_FIRST.limit(n))]
 
     def situation(self) -> Situation:
-        trained = select(func.max(jobs.c.activity)).where(jobs.c.state.in_(["succeeded", "rejected"]))
-        erased = select(func.min(log.c.at)).where(log.c.position > oldest_position, ~is_rule)
         with self._database.read() as connection:
-            model, activity = connection.execute(select(site.c.model, site.c.activity)).one()
-            return Situation(
-                self._database.now(connection),
-                _first(connection, _NEWEST_FIRST.limit(1)),
-                model,
-                activity,
-                connection.scalar(trained) or 0,
-                connection.scalar(erased),
-            )
+            return self._situation(connection)
 
     def request(self, force: bool = False, topics: Topics = None) -> Job:
         """Queue a job, or join a like one that has yet to start."""
@@ -89,10 +104,34 @@ class Jobs:
             return self._add(connection, "request", force, topics)
 
     def propose(self, reason: Reason, situation: Situation) -> None:
-        """Queue a job, unless another worker has done so since it saw the same situation."""
+        """Queue a job, unless another worker has done so since it saw the situation, or the owner has rolled back."""
         with self._database.write() as connection:
-            if _first(connection, _NEWEST_FIRST.limit(1)) == situation.latest:
+            now = self._situation(connection)
+            if (now.latest, now.model, now.pinned) == (situation.latest, situation.model, situation.pinned):
                 self._add(connection, reason, force=reason != "activity", topics=None)
+
+    def roll_back(self, version: int, pin: bool | None = None) -> bool:
+        """Stage a kept version as the owner's choice, or return False. Any worker can finish what this starts.
+
+        Unless `pin` says otherwise, any version but the newest is pinned. Jobs that would undo that are called off.
+        """
+        with self._database.write() as connection:
+            kept = kept_versions(connection)
+            if version not in kept:
+                return False
+            pin = version != kept[0] if pin is None else pin
+            if pin:
+                for job in connection.execute(_UNFINISHED.where(jobs.c.reason != "erasure")).all():
+                    self._end(
+                        connection,
+                        job.id,
+                        "rejected",
+                        f"Model {version} was pinned before this job had ended.",
+                        was=job.state,
+                    )
+            stage(connection, version)
+            connection.execute(update(site).values(pinned=version if pin else None))
+            return True
 
     def claim(self, lease: float) -> Job | None:
         """Start the job at the front of the queue, if none is running."""
@@ -104,6 +143,7 @@ class Jobs:
                 self._end(connection, job.id, "failed", "The process that ran this job stopped responding.")
             if job is None:
                 return None
+            finish_rollback(connection)  # so that the job starts from the version that the owner chose
             activity = select(site.c.activity).scalar_subquery()
             return self._change(connection, job.id, "queued", state="running", activity=activity)
 
@@ -118,17 +158,42 @@ class Jobs:
             connection.execute(models.insert().values(model._asdict()))
             stage(connection, model.version)
 
-    def succeed(self, id: int, keep: int) -> Job:
+    def succeed(self, id: int, keep: int, comparison: Comparison) -> Job:
         """Make the staged model the only one that may answer, and keep `keep` versions."""
         with self._database.write() as connection:
-            job = self._change(connection, id, "running", state="succeeded", progress=1.0, model=id)
-            activate(connection, id)
-            prune(connection, keep)
-            return job
+            reason = self._change(connection, id, "running").reason
+            pinned = connection.scalar(select(site.c.pinned))
+            override = _OVERRIDES[reason].format(pinned) if pinned and reason in _OVERRIDES else None
+            promote(connection, id, keep)
+            done = {"state": "succeeded", "progress": 1.0, "model": id, "comparison": comparison, "override": override}
+            return self._change(connection, id, "running", **done)
 
-    def end(self, id: int, state: Literal["rejected", "failed"], why: str, scores: dict[str, Any] | None = None) -> Job:
+    def end(
+        self,
+        id: int,
+        state: Literal["rejected", "failed"],
+        why: str,
+        scores: dict[str, Any] | None = None,
+        comparison: Comparison | None = None,
+    ) -> Job:
         with self._database.write() as connection:
-            return self._end(connection, id, state, why, scores)
+            return self._end(connection, id, state, why, scores, comparison)
+
+    def _situation(self, connection: Connection) -> Situation:
+        trained = select(func.max(jobs.c.activity)).where(jobs.c.state.in_(["succeeded", "rejected"]))
+        erased = select(func.min(log.c.at)).where(log.c.position > oldest_position, ~is_rule)
+        state = select(site.c.model, site.c.activity, site.c.pinned.is_not(None), rolling_back)
+        model, activity, pinned, unsettled = connection.execute(state).one()
+        return Situation(
+            self._database.now(connection),
+            _first(connection, _NEWEST_FIRST.limit(1)),
+            model,
+            activity,
+            connection.scalar(trained) or 0,
+            connection.scalar(erased),
+            pinned,
+            unsettled,
+        )
 
     def _next(self, connection: Connection, lease: float) -> Job | None:
         """The job that needs attention: one that is queued first, or one whose lease has run out."""
@@ -145,8 +210,18 @@ class Jobs:
         connection.execute(delete(jobs).where(jobs.c.id <= id - _HISTORY, jobs.c.state.not_in(["queued", "running"])))
         return job
 
-    def _end(self, connection: Connection, id: int, state: State, why: str, scores: Any = None) -> Job:
-        job = self._change(connection, id, "running", state=state, error=why, scores=scores)
+    def _end(
+        self,
+        connection: Connection,
+        id: int,
+        state: State,
+        why: str,
+        scores: dict[str, Any] | None = None,
+        comparison: Comparison | None = None,
+        was: State = "running",
+    ) -> Job:
+        comparison = comparison or not_compared("The job ended without a model.")
+        job = self._change(connection, id, was, state=state, error=why, scores=scores, comparison=comparison)
         unstage(connection, id)
         connection.execute(delete(models).where(models.c.version == id))
         return job

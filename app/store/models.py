@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, delete, exists, func, select, tuple_, update
+from sqlalchemy import Connection, case, delete, func, select, tuple_, update
 
 from app.store.database import Database, StoreError
 from app.store.tables import chunks, jobs, log, models, site
@@ -13,7 +13,13 @@ from app.store.view import is_rule, still_deleted
 CHUNKS_PER_TRANSACTION = 32
 """Few enough that other writers are not kept waiting."""
 
-_WANTED = select(models.c.version).union(select(jobs.c.id).where(jobs.c.state == "running"))
+_IN_TRAINING = select(jobs.c.id).where(jobs.c.state == "running")
+_WANTED = select(models.c.version).union(_IN_TRAINING)
+_KEPT = select(models).where(models.c.version.not_in(_IN_TRAINING)).order_by(models.c.version.desc())
+
+rolling_back = site.c.staged.is_not(None) & site.c.staged.not_in(_IN_TRAINING)
+"""The staged version is the owner's, and not a job's. Unlike a job's it is never withdrawn, so it counts as active."""
+_ACTIVE = case((rolling_back, site.c.staged), else_=site.c.model)
 
 
 class Model(NamedTuple):
@@ -25,6 +31,17 @@ class Model(NamedTuple):
     checksum: int
     layout: str
     scores: dict[str, Any]
+    topics: int | None = None
+    topics_chosen: bool = False
+    """Whether the owner asked for that number of topics, or for the search that found it. Later models keep it."""
+
+
+class Standing(NamedTuple):
+    model: Model
+    active: bool
+    pinned: bool
+    pruned_next: bool
+    """Whether the next retrain to succeed will delete it."""
 
 
 class Chunk(NamedTuple):
@@ -43,7 +60,15 @@ class Models:
     def all(self) -> list[Model]:
         """Newest first."""
         with self._database.read() as connection:
-            return [Model(*row) for row in connection.execute(select(models).order_by(models.c.version.desc()))]
+            return [Model(*row) for row in connection.execute(_KEPT)]
+
+    def standings(self, keep: int) -> list[Standing]:
+        """Newest first. `keep` is how many versions a retrain leaves."""
+        with self._database.read() as connection:
+            active, pinned = connection.execute(select(_ACTIVE, site.c.pinned)).one()
+            kept = [Model(*row) for row in connection.execute(_KEPT)]
+        doomed = _surplus([model.version for model in kept], active, keep)
+        return [Standing(each, each.version == active, each.version == pinned, each.version in doomed) for each in kept]
 
     def get(self, version: int) -> Model | None:
         with self._database.read() as connection:
@@ -58,11 +83,6 @@ class Models:
         query = select(chunks.c.start, chunks.c.data).where(chunks.c.version == version).order_by(chunks.c.start)
         with self._database.read() as connection, connection.execute(query.execution_options(yield_per=16)) as rows:
             yield from map(Chunk._make, rows)
-
-    def stage(self, version: int) -> None:
-        """Invite workers to load a version, and to serve it as soon as they can."""
-        with self._database.write() as connection:
-            stage(connection, version)
 
     @contextmanager
     def loading(self, version: int) -> Iterator[None]:
@@ -81,10 +101,9 @@ class Models:
         with self._database.read() as connection:
             return connection.execute(select(site.c.loading)).scalar_one()
 
-    def activate(self, version: int) -> bool:
-        """From now on no worker answers with another version. False if it is no longer kept."""
+    def finish_rollback(self) -> None:
         with self._database.write() as connection:
-            return activate(connection, version)
+            finish_rollback(connection)
 
     def wanted(self) -> set[int]:
         """The versions that are kept or being trained."""
@@ -102,7 +121,14 @@ class Models:
         self._database.scrub()
 
 
+def kept_versions(connection: Connection) -> list[int]:
+    """Newest first."""
+    return list(connection.scalars(_KEPT.with_only_columns(models.c.version)))
+
+
 def stage(connection: Connection, version: int) -> None:
+    """Invite workers to load a version, and to serve it as soon as they can."""
+    finish_rollback(connection)
     connection.execute(update(site).values(staged=version, loading=0))
 
 
@@ -110,14 +136,20 @@ def unstage(connection: Connection, version: int) -> None:
     connection.execute(update(site).where(site.c.staged == version).values(staged=None))
 
 
-def activate(connection: Connection, version: int) -> bool:
-    unstage(connection, version)
-    kept = exists().where(models.c.version == version)
-    return bool(connection.execute(update(site).where(kept).values(model=version)).rowcount)
+def finish_rollback(connection: Connection) -> None:
+    """If one is under way, no worker answers with another version from now on."""
+    connection.execute(update(site).where(rolling_back).values(model=site.c.staged, staged=None))
 
 
-def prune(connection: Connection, keep: int) -> None:
-    """Keep only the newest versions, and of the log what they need and what still stands."""
-    newest = select(models.c.version).order_by(models.c.version.desc()).limit(keep)
-    connection.execute(delete(models).where(models.c.version.not_in(newest)))
+def promote(connection: Connection, version: int, keep: int) -> None:
+    """Make a running job's model the only one that answers. Keep `keep` versions, and of the log what they need."""
+    outgoing = connection.execute(select(_ACTIVE)).scalar_one()
+    surplus = _surplus(kept_versions(connection), outgoing, keep)
+    connection.execute(update(site).values(model=version, staged=None, pinned=None))
+    connection.execute(delete(models).where(models.c.version.in_(surplus)))
     connection.execute(delete(log).where(log.c.position <= oldest_position, ~is_rule, ~still_deleted))
+
+
+def _surplus(newest_first: list[int], active: int, keep: int) -> list[int]:
+    """The versions that make way for a new one. The active one is the last to go, however old it is."""
+    return sorted(newest_first, key=lambda version: version != active)[keep - 1 :]

@@ -50,6 +50,7 @@ site = Table(
     Column("model", Integer, nullable=False),  # 0 before any training
     Column("staged", Integer),  # the version about to take over
     Column("loading", Integer, nullable=False),  # how many workers are loading it
+    Column("pinned", Integer),  # the version that the owner wants to go on serving
     Column("mark", BigInteger, nullable=False),  # that of the latest commit
     Column("next_held", Double),  # the time of the earliest post that is held
 )
@@ -143,6 +144,8 @@ jobs = Table(
     Column("activity", BigInteger, nullable=False),  # the site's, when the job started
     Column("created_at", Double, nullable=False),
     Column("updated_at", Double, nullable=False),
+    Column("comparison", JSON(none_as_null=True)),
+    Column("override", Text),
 )
 
 models = Table(
@@ -156,6 +159,8 @@ models = Table(
     Column("checksum", BigInteger, nullable=False),
     Column("layout", Text, nullable=False),
     Column("scores", JSON, nullable=False),
+    Column("topics", Integer),
+    Column("topics_chosen", Boolean, nullable=False),
 )
 
 # A model's snapshot, in pieces. Those that hold only zeros are left out.

@@ -9,7 +9,7 @@ from app.store.models import Model
 from app.store.view import View
 from app.training import snapshots
 from core.changes import Entry, Event, Post
-from core.engine import FORMAT, Engine
+from core.engine import Engine, snapshot_format
 
 logger = logging.getLogger(__name__)
 
@@ -43,8 +43,8 @@ def restore(store: Store, version: int) -> Loaded:
     if model is None:
         return Loaded(Engine(), None)
     try:
-        if model.format != FORMAT:
-            raise snapshots.DamagedError(f"it has format {model.format}, and this Tagloom reads format {FORMAT}")
+        if model.format != snapshot_format():
+            raise snapshots.DamagedError(f"it has format {model.format}, and not {snapshot_format()}")
         engine = Engine()
         engine.restore(snapshots.load(store, model))
     except (snapshots.DamagedError, KeyError) as error:

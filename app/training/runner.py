@@ -15,7 +15,7 @@ from typing import Any, Literal, NamedTuple
 from app.settings import Settings
 from app.store import Job, Store, StoreError
 from app.store.head import POLL_SECONDS
-from app.store.jobs import LeaseLostError, Topics
+from app.store.jobs import Comparison, LeaseLostError, Topics
 from app.store.models import Model
 from app.training import snapshots
 
@@ -23,10 +23,17 @@ logger = logging.getLogger(__name__)
 
 Progress = Callable[[float], None]
 
+HANDOVER_SECONDS = 120
+"""How long workers may take to load a staged version before it becomes compulsory."""
+
 _NICENESS = 10
 _RENEW_SECONDS = 0.3
-_HANDOVER_SECONDS = 120
 _STOPPED = "Tagloom was stopped while the job ran."
+
+
+class Success(NamedTuple):
+    model: Model
+    comparison: Comparison
 
 
 class Setback(NamedTuple):
@@ -35,6 +42,7 @@ class Setback(NamedTuple):
     state: Literal["rejected", "failed"]
     why: str
     scores: dict[str, Any] | None = None
+    comparison: Comparison | None = None
 
 
 def retrain(settings: Settings, *, force: bool = False, topics: Topics = None, progress: Progress | None = None) -> Job:
@@ -52,11 +60,11 @@ def retrain(settings: Settings, *, force: bool = False, topics: Topics = None, p
         return job
 
 
-def roll_back(store: Store, version: int) -> bool:
-    """Make a kept version serve. False if it is no longer kept."""
-    store.models.stage(version)
-    _wait_for_workers(store, lambda: None)
-    return store.models.activate(version)
+def roll_back(store: Store, version: int, pin: bool | None = None) -> None:
+    """Make a version serve, if it is still kept. See `Jobs.roll_back`."""
+    if store.jobs.roll_back(version, pin):
+        _wait_for_workers(store, lambda: None)
+        store.models.finish_rollback()
 
 
 class Run:
@@ -74,12 +82,12 @@ class Run:
         logger.info("Job %d has started (%s).", self._job.id, self._job.reason)
         try:
             result = self._train()
-            if isinstance(result, Model):
-                self._hand_over(result)
+            if isinstance(result, Success):
+                self._hand_over(*result)
             else:
                 self._end(result)
         except LeaseLostError:
-            logger.error("Job %d was given up for lost while it ran.", self._job.id)
+            logger.warning("Job %d was called off, or given up for lost, while it ran.", self._job.id)
         except (StoreError, OSError) as error:
             self._end(Setback("failed", str(error)))
         except KeyboardInterrupt:
@@ -88,7 +96,7 @@ class Run:
         finally:
             snapshots.tidy(self._store)
 
-    def _train(self) -> Model | Setback:
+    def _train(self) -> Success | Setback:
         with self._trainer() as (process, pipe):
             while not self._stop.is_set():
                 self._renew()
@@ -97,7 +105,7 @@ class Run:
                         message = pipe.recv()
                     except (EOFError, OSError):
                         return Setback("failed", _epitaph(process.wait()))
-                    if isinstance(message, Model | Setback):
+                    if isinstance(message, Success | Setback):
                         return message
                     self._progress = float(message)
                     if self._report:
@@ -123,12 +131,14 @@ class Run:
                 process.kill()
                 process.wait()
 
-    def _hand_over(self, model: Model) -> None:
+    def _hand_over(self, model: Model, comparison: Comparison) -> None:
         self._store.jobs.stage(self._job.id, model)
         _wait_for_workers(self._store, self._renew)
         keep = 1 if self._job.reason == "erasure" else self._store.settings.keep_models
-        self._store.jobs.succeed(self._job.id, keep)
+        job = self._store.jobs.succeed(self._job.id, keep, comparison)
         logger.info("Job %d has succeeded, and model %d serves.", self._job.id, model.version)
+        if job.override:
+            logger.warning("%s", job.override)
 
     def _end(self, setback: Setback) -> None:
         level = logging.ERROR if setback.state == "failed" else logging.WARNING
@@ -145,7 +155,7 @@ class Run:
 
 def _wait_for_workers(store: Store, meanwhile: Callable[[], None]) -> None:
     """Let workers load the staged version while they still answer. One that is late makes its requests wait."""
-    deadline = time.monotonic() + _HANDOVER_SECONDS
+    deadline = time.monotonic() + HANDOVER_SECONDS
     time.sleep(1.5 * POLL_SECONDS)
     while store.models.loaders() > 0 and time.monotonic() < deadline:
         meanwhile()

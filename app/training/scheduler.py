@@ -9,7 +9,7 @@ from app.settings import HOUR, Settings
 from app.store import Job, Store, StoreError
 from app.store.jobs import Reason, Situation
 from app.training import snapshots
-from app.training.runner import Run
+from app.training.runner import HANDOVER_SECONDS, Run
 
 logger = logging.getLogger(__name__)
 
@@ -31,8 +31,10 @@ def due(situation: Situation, settings: Settings, damaged: int | None) -> Reason
         return "erasure"
     if damaged == situation.model:
         return "repair"
+    if situation.pinned or not settings.auto_retrain:
+        return None
     enough = max(_LEAST_ACTIVITY, _GROWTH * situation.trained_activity if idle < _STALE_SECONDS else 0)
-    if settings.auto_retrain and idle >= _REST_SECONDS and situation.activity - situation.trained_activity >= enough:
+    if idle >= _REST_SECONDS and situation.activity - situation.trained_activity >= enough:
         return "activity"
     return None
 
@@ -42,6 +44,7 @@ class Scheduler:
         self._store = store
         self._damaged = damaged
         self._tidied_after: Job | Literal["never"] | None = "never"
+        self._no_rollback_at = 0.0
         self._wake = Event()
         self._stop = Event()
         self._thread = Thread(target=self._work, name="scheduler", daemon=True)
@@ -72,6 +75,12 @@ class Scheduler:
     def _tick(self) -> None:
         jobs, settings = self._store.jobs, self._store.settings
         situation = jobs.situation()
+        if not situation.rolling_back:
+            self._no_rollback_at = situation.now
+        elif situation.now > self._no_rollback_at + (
+            HANDOVER_SECONDS if self._store.models.loaders() else 2 * _TICK_SECONDS
+        ):
+            self._store.models.finish_rollback()  # the worker that began it has died
         if reason := due(situation, settings, self._damaged()):
             jobs.propose(reason, situation)
         while not self._stop.is_set() and (job := jobs.claim(settings.job_lease)):

@@ -8,25 +8,36 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import Literal
 
 from app import logs
 from app.settings import Settings
 from app.store import Job, Store, StoreError
+from app.store.jobs import not_compared
 from app.store.models import Model
 from app.training import snapshots
 from app.training.engines import catch_up, restore
-from app.training.runner import Setback
-from core.engine import FORMAT, Engine
+from app.training.runner import Setback, Success
+from core.engine import Engine, LayoutError, snapshot_format
+from core.queries import ItemQuery, TagQuery
 from core.training import train
 
 _READ, _TRAINED = 0.15, 0.9  # progress at the end of those stages
+_UNGATED = {
+    "request": "The retrain was forced.",
+    "erasure": "A retrain after an erasure replaces the serving model whatever it scores.",
+    "repair": "The serving model is damaged or in another release's format.",
+}
 
 
-def work(store: Store, job: Job, progress: Callable[[float], None]) -> Model | Setback:
+def work(store: Store, job: Job, progress: Callable[[float], None]) -> Success | Setback:
     with store.view() as view:
         engine = catch_up(Engine(), view)
-        serving = None if job.force else restore(store, view.head.model)
-        incumbent = catch_up(serving.engine, view) if serving and serving.model else None
+        serving = store.models.get(view.head.model)
+        incumbent = _incumbent(store, job, serving)
+        if isinstance(incumbent, Engine):
+            catch_up(incumbent, view)
+    topics = _topics(job, serving)
     progress(_READ)
 
     with ExitStack() as stack:
@@ -37,15 +48,56 @@ def work(store: Store, job: Job, progress: Callable[[float], None]) -> Model | S
             cluster = stack.enter_context(connect(store.settings.dask_scheduler))
         outcome = train(
             engine,
-            topics=job.topics,
-            incumbent=incumbent,
+            topics=topics,
+            incumbent=incumbent if isinstance(incumbent, Engine) else None,
+            gate=not job.force,
             cluster=cluster,
             progress=lambda done: progress(_READ + done * (_TRAINED - _READ)),
         )
+    comparison = outcome.comparison._asdict() if isinstance(incumbent, Engine) else not_compared(incumbent)
     if outcome.rejection_reason:
-        return Setback("rejected", outcome.rejection_reason, outcome.scores)
+        return Setback("rejected", outcome.rejection_reason, outcome.scores, comparison)
     arrays = engine.to_arrays()
-    return snapshots.save(store, arrays, version=job.id, position=engine.position, format=FORMAT, scores=outcome.scores)
+    model = snapshots.save(
+        store, arrays, version=job.id, position=engine.position, format=snapshot_format(), scores=outcome.scores
+    )
+    if fault := _snapshot_fault(store, model, engine):
+        return Setback("failed", f"The new model's snapshot cannot serve: {fault}.")
+    return Success(model._replace(topics=engine.models.topics.count, topics_chosen=topics is not None), comparison)
+
+
+def _incumbent(store: Store, job: Job, serving: Model | None) -> Engine | str:
+    """The engine that the new one must not be worse than, or why there is none."""
+    if serving is None:
+        return "It is the site's first model."
+    if job.force:
+        return _UNGATED[job.reason]
+    loaded = restore(store, serving.version)
+    return loaded.engine if loaded.model else _UNGATED["repair"]
+
+
+def _topics(job: Job, serving: Model | None) -> int | Literal["auto"] | None:
+    """None leaves the number to the size of the site."""
+    if job.topics is None:
+        return serving.topics if serving and serving.topics_chosen else None
+    return None if job.topics == "default" else job.topics
+
+
+def _snapshot_fault(store: Store, model: Model, trained: Engine) -> str | None:
+    """Load the snapshot from the database as a worker will, and see that it answers as the engine that was saved."""
+    try:
+        loaded = Engine().restore(snapshots.load(store, model))
+    except (snapshots.DamagedError, LayoutError) as error:
+        return str(error)
+    return None if _sample_answers(loaded) == _sample_answers(trained) else "it answers otherwise than the model did"
+
+
+def _sample_answers(engine: Engine) -> list[object]:
+    answers: list[object] = [topics := engine.topics(3), engine.recommend(ItemQuery(""))]
+    for topic in topics:
+        answers.append(engine.suggest(TagQuery(body=" ".join(topic.words))))
+        answers.extend(engine.recommend(ItemQuery(user)) for user in topic.users[:1])
+    return answers
 
 
 def _leave_with(runner: Connection) -> None:
@@ -63,7 +115,7 @@ def main(job_id: int, runner: Connection) -> None:
     logs.configure()
     sending = threading.Lock()
 
-    def report(message: float | Model | Setback) -> None:
+    def report(message: float | Success | Setback) -> None:
         with sending:
             runner.send(message)
 

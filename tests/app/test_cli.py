@@ -34,6 +34,7 @@ def trained(tmp_path_factory):
     output = run(folder, "import", *demo.FILES, TAGLOOM_DATABASE_URL="", TAGLOOM_DASK_SCHEDULER="").stdout
     assert "Items: 60 read, 60 new or changed" in output
     assert "Trained model 1." in output
+    assert "Not compared. It is the site's first model." in output
     return folder
 
 

@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import sysconfig
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -15,17 +14,27 @@ from tests.servers import Tagloom, program
 ROOT = Path(__file__).parents[2]
 
 
-class InstalledDemo(Tagloom):
+class Installed(Tagloom):
+    """Runs the packages in a folder, and not the checkout's."""
+
     def __init__(self, installed, *arguments):
         super().__init__(*arguments)
         self.installed = installed
 
-    def spawn(self, **streams):
+    def command(self):
         # With -S, Python skips the file through which an editable install points at the checkout.
-        path = os.pathsep.join([str(self.installed), sysconfig.get_path("purelib"), sysconfig.get_path("platlib")])
-        command = [sys.executable, "-S", "-c", "from app.cli import main; main()", "serve", "--demo"]
+        return [sys.executable, "-S", "-c", "from app.cli import main; main()", "serve", f"--port={self.port}"]
+
+    def spawn(self, **streams):
+        libraries = [folder for folder in sys.path if Path(folder).name == "site-packages"]
+        path = os.pathsep.join([str(self.installed), *libraries])
         environment = os.environ | self.settings.environment() | {"PYTHONPATH": path}
-        return subprocess.Popen([*command, f"--port={self.port}"], env=environment, cwd=self.log.parent, **streams)
+        return subprocess.Popen(self.command(), env=environment, cwd=self.log.parent, **streams)
+
+
+class InstalledDemo(Installed):
+    def command(self):
+        return [*super().command(), "--demo"]
 
 
 @pytest.fixture

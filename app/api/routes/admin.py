@@ -8,18 +8,19 @@ from starlette.exceptions import HTTPException
 
 from app.api import replies
 from app.api.problems import documented
-from app.api.requests import Merging, Retraining, SomeTags, Top
+from app.api.requests import Activation, Merging, Retraining, SomeTags, Top
 from app.api.routing import Json, PathNumber, ThisWorker, api_router
 from app.schemas import format_time
 from app.store import Job
-from app.store.models import Model
+from app.store.models import Standing
 from app.training.runner import roll_back
-from core.engine import FORMAT
+from core.engine import snapshot_format
 from core.queries import UnknownError
 
 router = api_router("Admin", prefix="/v1/admin")
 
 _AS_USUAL = Retraining()
+_PIN_IF_OLDER = Activation()
 
 
 @router.post("/retrain", status_code=202, response_model=replies.Job)
@@ -48,20 +49,20 @@ async def get_job(worker: ThisWorker, id: PathNumber) -> Json:
 @router.get("/models", response_model=replies.Models)
 async def list_models(worker: ThisWorker) -> Json:
     """The versions that are kept, the latest first."""
-    models = await to_thread(worker.store.models.all)
-    head = await worker.live.check()
-    return {"models": [_model(model, active=model.version == head.model) for model in models]}
+    return {"models": list(map(_model, await _standings(worker)))}
 
 
 @router.post("/models/{version}/activate", response_model=replies.Model, responses=documented(409))
-async def activate_model(worker: ThisWorker, version: PathNumber) -> Json:
+async def activate_model(worker: ThisWorker, version: PathNumber, body: Activation = _PIN_IF_OLDER) -> Json:
     """Serve a kept version. It learns all that has been written or deleted since it was trained."""
     model = await to_thread(worker.store.models.get, version)
-    if model and model.format != FORMAT:
+    if model and model.format != snapshot_format():
         raise HTTPException(409, f"Model {version} was trained by another release of Tagloom, and cannot be read.")
-    if model is None or not await to_thread(roll_back, worker.store, version):
-        raise UnknownError(f"There is no model {version}.")
-    return _model(model, active=True)
+    await to_thread(roll_back, worker.store, version, body.pin)
+    for standing in await _standings(worker):
+        if standing.model.version == version:
+            return _model(standing)
+    raise UnknownError(f"There is no model {version}.")
 
 
 @router.post("/tags/merge", response_model=replies.Merged)
@@ -96,12 +97,10 @@ def _job(job: Job) -> Json:
     return shown | {"created_at": format_time(job.created_at)}
 
 
-def _model(model: Model, active: bool) -> Json:
-    created_at = format_time(model.created_at)
-    return {
-        "version": model.version,
-        "active": active,
-        "created_at": created_at,
-        "size": model.size,
-        "scores": model.scores,
-    }
+async def _standings(worker: ThisWorker) -> list[Standing]:
+    return await to_thread(worker.store.models.standings, worker.store.settings.keep_models)
+
+
+def _model(standing: Standing) -> Json:
+    known = standing._asdict() | standing.model._asdict() | {"created_at": format_time(standing.model.created_at)}
+    return {name: known[name] for name in replies.Model.model_fields}

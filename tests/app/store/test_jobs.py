@@ -7,13 +7,14 @@ import pytest
 
 from app.schemas import ItemIn
 from app.store import Store
-from app.store.jobs import LeaseLostError
+from app.store.jobs import LeaseLostError, not_compared
 from app.store.tables import chunks
 from app.training import snapshots
 from app.training.scheduler import due
 from core.changes import Deletion, Post, key
 
 LONG = 600
+UNCOMPARED = not_compared("It is a test.")
 ARRAYS = {
     "records": np.array([(1, 0.5), (2, 1.5)], [("id", np.int32), ("value", np.float32)]),
     "roomy": np.pad(np.arange(6.0).reshape(2, 3), [(0, 100_000), (0, 0)]),
@@ -27,8 +28,8 @@ def head(store):
         return view.head
 
 
-def stage(store):
-    store.jobs.request()
+def stage(store, reason="request"):
+    store.jobs.propose(reason, store.jobs.situation())
     job = store.jobs.claim(LONG)
     model = snapshots.save(store, ARRAYS, version=job.id, position=head(store).position, format=1, scores={"a": 1})
     store.jobs.stage(job.id, model)
@@ -36,9 +37,9 @@ def stage(store):
     return model
 
 
-def publish(store, keep=3):
-    model = stage(store)
-    store.jobs.succeed(model.version, keep)
+def publish(store, keep=3, reason="request"):
+    model = stage(store, reason)
+    store.jobs.succeed(model.version, keep, UNCOMPARED)
     return model
 
 
@@ -64,18 +65,18 @@ def test_a_silent_job_is_failed_and_fenced_off(store):
     lost = store.jobs.get(model.version)
     assert (lost.state, lost.error) == ("failed", "The process that ran this job stopped responding.")
     with pytest.raises(LeaseLostError):
-        store.jobs.succeed(lost.id, keep=3)
-    assert (head(store), store.models.all()) == ((0, 0, None), [])
+        store.jobs.succeed(lost.id, 3, UNCOMPARED)
+    assert (head(store)[:3], store.models.all()) == ((0, 0, None), [])
 
 
 def test_workers_are_counted_while_they_load_a_staged_model(store):
     model = stage(store)
-    assert head(store) == (0, 0, model.version)
+    assert head(store)[:3] == (0, 0, model.version)
     with store.models.loading(model.version):
         assert store.models.loaders() == 1
     assert store.models.loaders() == 0
-    store.jobs.succeed(model.version, keep=3)
-    assert head(store) == (0, model.version, None)
+    store.jobs.succeed(model.version, 3, UNCOMPARED)
+    assert head(store)[:3] == (0, model.version, None)
 
 
 def test_pruning_keeps_the_log_that_old_models_need(store):
@@ -98,7 +99,7 @@ def test_pruning_keeps_the_log_that_old_models_need(store):
     ]
     assert store.jobs.situation().erased_at is None
     assert (store.models.all(), list(store.models.chunks(first.version)), len(copies(store))) == ([last], [], 1)
-    assert not store.models.activate(first.version)
+    assert not store.jobs.roll_back(first.version)
 
 
 @pytest.mark.parametrize(
