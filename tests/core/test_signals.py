@@ -1,6 +1,5 @@
 """Each signal's kernels beside a slow, obvious account of the same features."""
 
-import random
 from collections import Counter, defaultdict
 
 import numpy as np
@@ -10,77 +9,22 @@ from core.changes import Event, Post
 from core.feed import signals as feed
 from core.feed.context import UserContext
 from core.feed.signals.user_knn import nearest_users
-from core.models import classifier
 from core.models.factors import ItemFactors
 from core.queries import ItemQuery
-from core.site.similarity import search, tag_cosines, tag_profile, text_cosines, text_profile
+from core.site.similarity import tag_cosines, tag_profile, text_cosines, text_profile
 from core.site.words import idf
-from core.tagging import signals as tagging
-from core.tagging.context import Draft
-from core.tagging.signals.phrases import quote
-from core.text.words import Text
-from tests.core.sites import DAY, blog, engine_of, prose_about
+from tests.core.sites import engine_of
+from tests.core.twins import close, measured, small_site, texts, unit, vectors
 
 
 @pytest.fixture(scope="module")
 def models():
-    rng = random.Random(1)
-    taggings = [
-        Event(f"reader{i % 5}", "tag", f"p{rng.randrange(9)}", rng.sample("abcde", 2), (200 + i) * DAY)
-        for i in range(20)
-    ]
-    return engine_of(*blog(50, 12, 6), *taggings).models
-
-
-@pytest.fixture
-def draft(models):
-    site, text = models.site, Text("Oven dough", prose_about("baking", random.Random(2)))
-    return Draft(
-        models, text, site.users.ids.number("reader1"), site.items.ids.number("p3"), site.tags.numbers(["a", "baking"])
-    )
+    return small_site()
 
 
 @pytest.fixture
 def reader(models):
     return UserContext(models, models.site.users.ids.number("reader1"))
-
-
-def unit(matrix):
-    return matrix / (np.linalg.norm(matrix, axis=-1, keepdims=True) + 1e-12)
-
-
-def vectors(bags, lists, rows, columns, total):
-    matrix = np.zeros((rows, columns))
-    for row in range(rows):
-        for id_, value in zip(bags[row]["id"].tolist(), bags[row]["value"], strict=True):
-            matrix[row, id_] = value * idf(len(lists[id_]), total)
-    return unit(matrix)
-
-
-def texts(site):
-    return vectors(site.words.bags, site.words.postings, site.items.size, site.words.index.size, site.words.texts)
-
-
-def has_tag(site):
-    return np.array(
-        [np.bincount(site.counts.item_tags[i]["id"], minlength=site.tags.size) for i in range(site.items.size)]
-    )
-
-
-def cosines_with(draft):
-    return texts(draft.site)[:, draft.words] @ draft.weights
-
-
-def measured(signal, context, size):
-    values = signal(context).features(np.arange(size))
-    return {feature.name: values[:, column] for column, feature in enumerate(signal.FEATURES)}
-
-
-def close(found, expected):
-    if isinstance(expected, dict):
-        expected = [expected.get(i, 0) for i in range(len(found))]
-    assert np.any(expected)
-    np.testing.assert_allclose(found, expected, atol=1e-4, rtol=1e-3)
 
 
 def test_idf_is_near_its_logarithm():
@@ -100,126 +44,6 @@ def test_cosines(models, reader):
     for matrix, profile, similarity in (texts(site), text_profile, text_cosines), (by_tags, tag_profile, tag_cosines):
         expected = matrix @ unit(reader.weights.T @ matrix[reader.items]).T
         close(similarity(site, profile(site, reader.items, reader.weights), everything), expected)
-
-
-def test_search(draft):
-    site, shared = draft.site, Counter()
-    for word, weight in zip(draft.words, draft.weights, strict=True):
-        for _, _, item, value in site.words.postings[word].tolist():
-            shared[item] += weight * value
-    found, _ = search(draft.profile, site.words.postings.rows, site.items.visible, 5, 6000)
-    assert found.tolist() == [item for item, _ in shared.most_common(5)]
-
-
-def test_the_classifier_solves_each_tags_problem(models, draft):
-    site, model = (
-        models.site,
-        classifier.TagClassifier.fit(models.site, classifier.ClassifierConfig(epochs=60, smallest_weight=0)),
-    )
-    inputs = np.column_stack((texts(site)[1:], np.full(site.items.size - 1, 0.5)))
-    signs, costs = 2 * has_tag(site)[1:, model.tags] - 1, classifier._costs(site.items.born[1 : site.items.size])
-    weights = np.zeros((inputs.shape[1], len(model.tags)))
-    for _ in range(1500):  # gradient descent on the primal
-        weights -= 0.02 * (
-            weights - 2 * inputs.T @ (costs[:, None] * signs * np.maximum(0, 1 - signs * (inputs @ weights)))
-        )
-    expected = draft.weights @ weights[draft.words] + 0.5 * weights[-1]
-    assert model.margins(draft.words, draft.weights) == pytest.approx(expected, abs=0.01)
-
-
-def test_neighbours(draft):
-    cosines = cosines_with(draft)
-    nearest = [item for item in np.argsort(-cosines)[:30] if item != draft.item and cosines[item] > 0]
-    found, tags = measured(tagging.Neighbours, draft, draft.site.tags.size), has_tag(draft.site)[nearest]
-    weights = cosines[nearest] ** 2
-    recent = weights / (0.05 + 1 - (np.array(nearest) - 1) / 50)
-    close(found["neighbours"], weights @ tags / (weights.sum() + 1e-3))
-    close(found["recent_neighbours"], recent @ tags / (recent.sum() + 1e-3))
-    close(found["closest_neighbours"], np.sqrt(weights**2 @ tags))
-    close(found["neighbour_count"], tags.sum(axis=0))
-
-
-def test_user_tags(draft):
-    site, cosines = draft.site, cosines_with(draft)
-    own = [
-        (interaction, item)
-        for _, interaction, item, _ in site.counts.history[draft.user].tolist()[::-1]
-        if item != draft.item
-    ]
-    own = [
-        (site.interactions.taggings[interaction]["tag"], cosines[item])
-        for interaction, item in own
-        if len(site.interactions.taggings[interaction])
-    ]
-    tags = np.array([np.bincount(some, minlength=site.tags.size) for some, _ in own])
-    alike, age = np.array([cosine for _, cosine in own]), np.arange(len(own))
-    found = measured(tagging.UserTags, draft, site.tags.size)
-    close(found["own_recent"], 1 / (1 + age / 2) @ tags / ((1 / (1 + age / 2)).sum() + 0.5))
-    close(found["own_last"], 0.5**age @ tags)
-    close(found["own_alike"], alike**3 @ tags / ((alike**3).sum() + 0.01))
-    close(found["own_closest"], alike**2 / (1 + age / 8) @ tags)
-    close(found["own_count"], {tag: count for _, _, tag, count in site.counts.user_tags[draft.user].tolist()})
-
-
-def test_item_tags_cooccurrence_and_popularity(draft):
-    site, recent, together = draft.site, Counter(), Counter()
-    for age, interaction in enumerate(site.counts.audience[draft.item]["order"][::-1]):
-        recent.update(dict.fromkeys(site.interactions.taggings[interaction]["tag"].tolist(), 1 / (1 + age)))
-    found = measured(tagging.ItemTags, draft, site.tags.size)
-    close(found["item_tag_recent"], recent)
-    close(found["item_tag_count"], {tag: count for _, _, tag, count in site.counts.item_tags[draft.item].tolist()})
-    close(found["item_tag_share"], found["item_tag_count"] / (found["item_tag_count"].max() + 1))
-    for interactions in (site.counts.taggings[tag]["order"] for tag in draft.chosen):
-        for interaction in interactions:
-            together.update(
-                dict.fromkeys(site.interactions.taggings[interaction]["tag"].tolist(), 1 / (len(interactions) + 2) / 2)
-            )
-    close(measured(tagging.TagCooccurrence, draft, site.tags.size)["cooccurrence"], together)
-    found, times = (
-        measured(tagging.Popularity, draft, site.tags.size),
-        [site.counts.taggings[t]["at"] for t in range(site.tags.size)],
-    )
-    close(found["share"], [len(some) / 60 for some in times])
-    close(
-        found["just_used"],
-        [1 / (1 + (site.catalogue[0]["at"] >= some[-1]).sum()) if len(some) else 0 for some in times],
-    )
-    assert has_tag(site)[-20:, tagging.Popularity(draft).retrieve()[0]].sum() == has_tag(site)[-20:].sum(axis=0).max()
-
-
-def test_mentions():
-    posts = [
-        Post("a", "Machine learning", "", tags=["machine learning", "learning"]),
-        Post("b", "Machine learning", "", tags=["deep sea"]),
-        Post("c", "Learning", "", tags=["it"]),
-    ]
-    models = engine_of(*posts).models
-    draft = Draft(models, Text("Machine-learning", "Is it deep? I am learning about machines learning."), 0)
-    found = measured(tagging.Mentions, draft, 5)  # no tag; machine learning; learning; deep sea; it
-    close(found["mentions"], [0, 2, 3, 0, 0])
-    close(found["in_title"], [0, 1, 1, 0, 0])
-    close(found["whole_mentions"], [0, 2, 1, 0, 0])
-    close(found["title_words"], [0, 1, 1, 0, 0])
-    close(found["name_words"], [0, 1, 0, 1, 0])
-    close(found["precedents"], [0, 2, 3, 0, 0])
-    share = models.site.words.postings[0]["value"][0]
-    assert found["mention_rate"][1] == pytest.approx((share + 0.02) / (2 * share + 0.1))
-
-
-def test_phrases():
-    text = Text("Notes on Apache Kafka", "We run Apache Kafka, and Apache Kafka is a log. Logs are 42.")
-    signal = tagging.Phrases(Draft(engine_of(Post("a", "x", tags=["note"])).models, text, 0))
-    names = [feature.name for feature in signal.FEATURES]
-    found = {
-        quote(text, c): dict(zip(names, row, strict=True))
-        for c, row in zip(*map(np.ndarray.tolist, signal.scores), strict=True)
-    }
-    assert set(found) == {"Apache", "Kafka", "Apache Kafka", "run", "run Apache", "run Apache Kafka", "log"}
-    whole, part = found["Apache Kafka"], found["Kafka"]
-    assert [whole[f"new_{name}"] for name in ("count", "in_title", "capitals", "words", "letters")] == [3, 1, 1, 1, 10]
-    assert (whole["new_cohesion"], whole["new_freedom"], whole["new_alone"]) == pytest.approx((2 / 3, 1, 5 / 6))
-    assert (part["new_cohesion"], part["new_freedom"]) == pytest.approx((0, 1 / 3))
-    assert found["log"]["new_count"] == 2
 
 
 def test_a_reader_recalls_the_newest_first(reader):
