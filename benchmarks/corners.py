@@ -4,6 +4,8 @@
 
 Both sites are made up by `benchmarks.sites`. The large one also has a post of two million characters, a user with
 50,000 events and a tag on half its posts. A first call is shown apart, since it pays for whatever was put off.
+
+A second table has the heaviest requests that the limits allow; `benchmarks.stalls` says how they are measured.
 """
 
 import argparse
@@ -16,6 +18,7 @@ from typing import NamedTuple, get_args
 import orjson
 
 from app.schemas import MAX_BATCH_EVENTS, MAX_BATCH_ITEMS, MAX_BODY, MAX_N
+from benchmarks import stalls
 from benchmarks.client import Connection, Request, get, post, suggestion, uncached_list
 from benchmarks.corpora import Json
 from benchmarks.report import duration, print_table
@@ -163,10 +166,17 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true", help="import and train once, and run no other command")
     parser.add_argument("--worst", type=int, help="print only so many rows")
     parser.add_argument("--compiled", action="store_true", help="skip the small first run that compiles the kernels")
+    parser.add_argument("--stalls", nargs="?", const="", metavar="WORD", help="only the second table, or rows of it")
     options = parser.parse_args()
 
     if not options.compiled:
         compile_kernels()
+    if options.stalls is None:
+        report_timings(options)
+    stalls.report(options.stalls or "")
+
+
+def report_timings(options: argparse.Namespace) -> None:
     timings = []
     for label, size, prepare in ("small", SMALL_POSTS, ordinary), ("large", options.posts, extreme):
         with installed() as installation:
