@@ -36,8 +36,11 @@ MAX_ATTRIBUTES = 32
 MAX_ATTRIBUTE_NAME = 64
 MAX_ATTRIBUTE_VALUE = 8_192
 MAX_ATTRIBUTE_VALUES = 64
+MAX_ATTRIBUTE_CHARACTERS = 100_000
 MAX_BATCH_ITEMS = 1_000
 MAX_BATCH_EVENTS = 10_000
+MAX_BATCH_VALUES = MAX_BATCH_ITEMS * MAX_TAGS
+MAX_BATCH_TAGS = 20_000
 MAX_N = 200
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -126,6 +129,12 @@ def _one_or_many(value: object) -> str | list[str]:
     return (_ONE_VALUE if isinstance(value, str) else _MANY_VALUES).validate_python(value)
 
 
+def _not_too_long(attributes: dict[str, str | list[str]]) -> dict[str, str | list[str]]:
+    if sum(len("".join(value)) for value in attributes.values()) > MAX_ATTRIBUTE_CHARACTERS:
+        raise ValueError(f"the values may have at most {MAX_ATTRIBUTE_CHARACTERS} characters in all")
+    return attributes
+
+
 def _new_id() -> str:
     return uuid4().hex
 
@@ -206,6 +215,7 @@ Attributes = Annotated[
         ],
     ],
     Field(max_length=MAX_ATTRIBUTES, json_schema_extra=_ATTRIBUTE_NAMES),
+    AfterValidator(_not_too_long),
 ]
 Ignored = Annotated[Any, Field(exclude=True, description="Ignored, so that a reply's item can be sent back.")]
 

@@ -16,7 +16,8 @@ from typing import NamedTuple
 
 import psutil
 
-from app.schemas import MAX_BATCH_EVENTS, MAX_BATCH_ITEMS, MAX_BODY, MAX_N, MAX_TAGS, MAX_TITLE
+from app.schemas import MAX_BATCH_EVENTS, MAX_BATCH_ITEMS, MAX_BATCH_TAGS, MAX_BODY, MAX_N, MAX_TAGS, MAX_TITLE
+from app.store.head import POLL_SECONDS
 from benchmarks.client import Connection, Request, get, post
 from benchmarks.corpora import Json
 from benchmarks.report import duration, print_table
@@ -68,6 +69,14 @@ def new_words(number: int) -> Json:
     return {"body": " ".join(f"w{number}x{word}" for word in range(2_000))}
 
 
+def new_attributes(number: int) -> Json:
+    return {"attributes": {f"name{name}": new_tags(number, 64)["tags"] for name in range(32)}}
+
+
+def new_links(number: int) -> Json:
+    return {"body": " ".join(f"[a](/{number}/{link})" for link in range(300))}
+
+
 def cases() -> Iterator[Case]:
     expanding = partial(items, 30, lambda n: {"body": str(n) + "\ufdfa" * 19_990})
     yield Case("30 posts of 20,000 × U+FDFA, then the topics", lambda: [*expanding(), get("/v1/topics")])
@@ -77,17 +86,17 @@ def cases() -> Iterator[Case]:
         "14 posts of the longest markup", partial(items, 14, lambda _: {"body": "<b>a</b> *" * (MAX_BODY // 10)})
     )
     yield Case("1,000 posts with the longest titles", partial(items, 1_000, lambda n: {"title": f"a{n:03} " * 2_000}))
-    attributes = {f"name{name}": TAGS[:64] for name in range(32)}
-    yield Case("1,000 posts with the most attributes", partial(items, 1_000, lambda _: {"attributes": attributes}))
+    yield Case("240 posts with 2,048 new attribute values each", partial(items, 240, new_attributes))
+    yield Case("1,000 posts with 300 new links each", partial(items, 1_000, new_links))
     yield Case(
         "2,000 drafts of one long word", lambda: [post("/v1/tags/suggest", body=f"é{n}" * 5_000) for n in range(2_000)]
     )
 
-    yield Case("100 posts with 500 new tags each", partial(items, 100, new_tags))
-    yield Case("200 posts with 500 new tags each", partial(items, 200, new_tags))
+    yield Case("40 posts with 500 new tags each", partial(items, MAX_BATCH_TAGS // MAX_TAGS, new_tags))
+    yield Case("1,000 posts with the same 500 tags", partial(items, 1_000, lambda _: {"tags": TAGS}))
     yield Case(
-        "10,000 events with 10 new tags each",
-        partial(events, 10_000, lambda n: {"kind": "tag", "item": n} | new_tags(n, 10)),
+        "10,000 events with 2 new tags each",
+        partial(events, 10_000, lambda n: {"kind": "tag", "item": n} | new_tags(n, 2)),
     )
     yield Case(
         "a page of 200 posts with 500 tags each",
@@ -136,8 +145,9 @@ def measure(tagloom: Tagloom, requests: Sequence[Request]) -> Cost:
 def catch_up(tagloom: Tagloom, patience: float = 3) -> None:
     """Give the topic model a few seconds with its backlog. The rest of a long one is more of the same."""
     deadline = time.monotonic() + patience
-    while time.sleep(0.25) or (tagloom.metric("topic_backlog") and time.monotonic() < deadline):
-        pass
+    time.sleep(POLL_SECONDS)
+    while tagloom.metric("topic_backlog") and time.monotonic() < deadline:
+        time.sleep(POLL_SECONDS)
 
 
 def run(case: Case) -> list[str]:

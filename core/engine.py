@@ -1,6 +1,6 @@
 """The engine's face: changes go in, in log order, and rankings come out."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, Self, get_args
 from zlib import crc32
@@ -91,7 +91,12 @@ class Engine(State):
 
     def apply(self, entries: Iterable[Entry]) -> None:
         """Visibility and counts follow at once; the topic model follows with `update`."""
-        self.models.site.apply(entries)
+        for _ in self.applying(entries):
+            pass
+
+    def applying(self, entries: Iterable[Entry]) -> Iterator[None]:
+        """As `apply`, but it pauses within a change that reaches very far. Queries are safe in a pause."""
+        return self.models.site.applying(entries)
 
     @property
     def backlog(self) -> int:
@@ -195,6 +200,12 @@ class Engine(State):
         """Everyone's tags on a bookmark, the most given first."""
         site = self.models.site
         return site.tags_given(site.items.ids.number(item))
+
+    def bookmarks_tagged(self, tags: Sequence[str]) -> set[int]:
+        """The keys of the bookmarks that have any of the tags."""
+        site = self.models.site
+        items = site.counts.taggings.gather(site.tags.numbers(tags))[1]["id"]
+        return set(site.items.ids.index.keys[items[site.items.own_event[items] == 0]].tolist())
 
     def _viewed(self, ids: Sequence[str]) -> Array:
         """The visible ones, each in the place of its latest view."""

@@ -7,15 +7,15 @@ piece at a time, so other requests get their turns.
 from collections.abc import Iterator
 
 from app.api.problems import InvalidError
-from app.schemas import MAX_BATCH_EVENTS, MAX_BATCH_ITEMS, MAX_TAGS
+from app.schemas import MAX_BATCH_EVENTS, MAX_BATCH_ITEMS, MAX_BATCH_VALUES, MAX_TAGS
 
 _PIECE = 2**16  # bytes
 _MOST_PARTS = 10 * MAX_BATCH_EVENTS  # objects, lists and fields: an event has seven
 _MOST_COMMAS_PER_PART = MAX_TAGS
-_MOST_COMMAS = MAX_TAGS * MAX_BATCH_EVENTS + _MOST_PARTS
+_MOST_COMMAS = MAX_BATCH_VALUES + _MOST_PARTS
 _TOO_MANY = (
     f"this is more than a request can hold: {MAX_BATCH_ITEMS} items or {MAX_BATCH_EVENTS} events, "
-    f"with {MAX_TAGS} tags each"
+    f"with {MAX_TAGS} tags each and {MAX_BATCH_VALUES} tags and attribute values in all"
 )
 
 

@@ -2,12 +2,14 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field, field_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, field_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from app.schemas import (
     MAX_BATCH_EVENTS,
     MAX_BATCH_ITEMS,
+    MAX_BATCH_TAGS,
+    MAX_BATCH_VALUES,
     MAX_ID,
     MAX_N,
     SOME_TAG,
@@ -56,12 +58,23 @@ class Draft(Input):
     explain: Explain = False
 
 
+def _not_too_many(batch: list[Any]) -> list[Any]:
+    """Every worker must learn a batch before it answers again, and a new tag costs it as much as many events."""
+    lists = [each.tags for each in batch]
+    if len({tag for tags in lists for tag in tags}) > MAX_BATCH_TAGS:
+        raise ValueError(f"a batch may hold at most {MAX_BATCH_TAGS} different tags; send it in parts")
+    lists += [value for each in batch for value in getattr(each, "attributes", {}).values() if isinstance(value, list)]
+    if sum(map(len, lists)) > MAX_BATCH_VALUES:
+        raise ValueError(f"a batch may hold at most {MAX_BATCH_VALUES} tags and attribute values; send it in parts")
+    return batch
+
+
 class ItemBatch(Input):
-    items: list[ItemIn] = Field(max_length=MAX_BATCH_ITEMS)
+    items: Annotated[list[ItemIn], Field(max_length=MAX_BATCH_ITEMS), AfterValidator(_not_too_many)]
 
 
 class EventBatch(Input):
-    events: list[EventIn] = Field(max_length=MAX_BATCH_EVENTS)
+    events: Annotated[list[EventIn], Field(max_length=MAX_BATCH_EVENTS), AfterValidator(_not_too_many)]
 
 
 class Top(Input):

@@ -19,7 +19,7 @@ from core.engine import Engine, warm_up
 
 logger = logging.getLogger(__name__)
 
-# Both in events' worth of work.
+# Both in the units of `engines.cost_of`.
 _STRETCH = 50_000  # read from the database at a time
 _SLICE = 1_000  # applied before other requests get a turn
 
@@ -153,9 +153,10 @@ class LiveEngine:
             for turn, entries in enumerate(engines.batches(stretch.entries, _SLICE)):
                 if turn:
                     await asyncio.sleep(0)
-                engine.apply(entries)
+                for _ in engine.applying(entries):
+                    await asyncio.sleep(0)
             marks.extend(stretch.marks)
-            engine.position = marks.position
+            engine.position, engine.mark = marks.position, marks.latest
             if stretch.last:
                 break
         engine.update()

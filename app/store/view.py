@@ -13,9 +13,10 @@ from app.schemas import Origin
 from app.store.head import HEAD_QUERY, Head
 from app.store.items import Arrival, Item, Revision, from_row, imported
 from app.store.keys import among_keys, these
-from app.store.rules import meaning_after
 from app.store.tables import commits, events, items, log, unpack
 from core.changes import Block, Change, Deletion, Entry, Erasure, Event, Merge, Post, key
+from core.rules import merged_by
+from core.text.tags import fold
 
 _STREAM_BEYOND = 16  # transactions; fewer are fetched whole, which saves round trips
 
@@ -109,7 +110,8 @@ class View:
     @cached_property
     def meaning(self) -> Callable[[str], str]:
         """Gives the folded tag that a spelling stands for, after merges."""
-        return meaning_after(self.rules())
+        merged = merged_by(self.rules())
+        return lambda tag: merged.get(folded := fold(tag), folded)
 
     def rules(self) -> list[Merge | Block]:
         """Oldest first."""

@@ -13,8 +13,9 @@ from app.store.database import Database, Rows
 from app.store.items import CLOCK_ALLOWANCE, Arrival, Item, Revision, patched, provenance, replaced, to_row
 from app.store.keys import among_keys, these
 from app.store.tables import commits, events, items, label, log, pack, site, unpack, users
-from app.store.view import View, is_from, is_rule, own_untags
+from app.store.view import View, counted_time, is_from, is_rule, own_untags
 from core.changes import Block, Event, Merge, Post, key
+from core.rules import bookmark_dates
 from core.text.tags import fold
 
 POST_ACTIVITY = 10  # a post tells a model about as much as this many events
@@ -29,6 +30,7 @@ _ADVANCE = update(site).values(
     next_held=select(func.min(items.c.created_at)).where(items.c.held).scalar_subquery(),
 )
 _KNOWN_ITEMS = select(items.c.key).where(among_keys(items.c.key))
+_DATES = select(items.c.key, items.c.position, items.c.created_at).where(among_keys(items.c.key))
 _KNOWN_USERS = select(users.c.key).where(among_keys(users.c.key))
 _EVER_DELETED = select(log.c.key).where(log.c.kind == "deletion", among_keys(log.c.key))
 _UPDATE_ITEM = update(items).where(items.c.key == bindparam("which"))
@@ -136,7 +138,7 @@ class Writer:
         return True
 
     def tombstone(self, keys: Iterable[int]) -> int:
-        unheard_of = self._unheard_of(keys)
+        unheard_of = sorted(self._missing(_EVER_DELETED, self._missing(_KNOWN_ITEMS, keys)))
         self._delete_items(unheard_of)
         return len(unheard_of)
 
@@ -149,6 +151,9 @@ class Writer:
         tagged_by_others = exists().where(events.c.item_key == items.c.key, events.c.kind == "tag", ~theirs)
         touched = items.c.key.in_(select(events.c.item_key).where(theirs))
         run(delete(items).where(touched, items.c.position.is_(None), ~tagged_by_others))
+        shared = select(items.c.key).where(touched, items.c.position.is_(None)).scalar_subquery()
+        left = select(events.c.item_key, counted_time).where(events.c.item_key.in_(shared), events.c.kind == "tag")
+        self._set_dates(bookmark_dates((each, at) for each, at in run(left.where(~theirs))))
         run(delete(events).where(theirs))
         self._log_removals("erasure", [user_key])
         return True
@@ -181,11 +186,17 @@ class Writer:
 
     def _bookmark(self, taggings: Iterable[Any]) -> None:
         """Tagging publishes an id that was never posted, unless it was deleted."""
-        posts = {key(id): Post(id, at=at) for id, at in reversed(list(taggings))}
-        self._insert(items, [to_row(Item(posts[new], posted=False)) for new in self._unheard_of(posts)])
+        posts = {key(id): Post(id, at=at) for id, at in bookmark_dates(taggings).items()}
+        stored = {row.key: row for row in self._connection.execute(_DATES, these(posts))} if posts else {}
+        dates = [(each, row.created_at) for each, row in stored.items() if row.position is None]
+        dates = [*dates, *((each, posts[each].at) for each, _ in dates)]
+        self._set_dates({each: at for each, at in bookmark_dates(dates).items() if at != stored[each].created_at})
+        new = sorted(self._missing(_EVER_DELETED, posts.keys() - stored.keys()))
+        self._insert(items, [to_row(Item(posts[each], posted=False)) for each in new])
 
-    def _unheard_of(self, keys: Iterable[int]) -> list[int]:
-        return sorted(self._missing(_EVER_DELETED, self._missing(_KNOWN_ITEMS, keys)))
+    def _set_dates(self, dates: dict[int, float]) -> None:
+        if dates:
+            self._connection.execute(_UPDATE_ITEM, [{"which": each, "created_at": at} for each, at in dates.items()])
 
     def _untag_own_posts(self, settled: Container[str | None]) -> None:
         """A post's tags are its author's taggings, so the author's `untag` edits the post."""

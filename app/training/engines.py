@@ -13,8 +13,8 @@ from core.engine import Engine, snapshot_format
 
 logger = logging.getLogger(__name__)
 
-_POST_COST = 50  # in events
-_CHARACTERS_PER_COST = 1_000
+_POST_COST = 50
+_ANALYSED = 21_000  # characters of a post
 _BULK = 200_000
 
 
@@ -47,6 +47,9 @@ def restore(store: Store, version: int) -> Loaded:
             raise snapshots.DamagedError(f"it has format {model.format}, and not {snapshot_format()}")
         engine = Engine()
         engine.restore(snapshots.load(store, model))
+        with store.view() as view:
+            if view.marks(model.position, model.position) != {model.position: engine.mark}:
+                raise snapshots.DamagedError("it learnt from writes that a restore of the database has since lost")
     except (snapshots.DamagedError, KeyError) as error:
         logger.error("The snapshot of model %d is damaged or outdated (%s). It needs a retrain.", version, error)
         return Loaded(Engine(), None, damaged=True)
@@ -57,27 +60,33 @@ def restore(store: Store, version: int) -> Loaded:
 def catch_up(engine: Engine, view: View) -> Engine:
     for batch in batches(view.changes(engine.position), _BULK):
         engine.apply(batch)
-    engine.position = view.head.position
+    engine.position, engine.mark = view.head.position, view.head.mark
     return engine
 
 
 def batches(entries: Iterable[Entry], budget: int) -> Iterator[list[Entry]]:
-    """Entries in lists that each take about as long to apply, and as much memory, as `budget` events."""
-    batch, cost = [], 0
+    """Entries in lists that each cost no more than `budget`, unless one entry does."""
+    batch: list[Entry] = []
+    total = 0
     for entry in entries:
-        batch.append(entry)
-        cost += cost_of(entry)
-        if cost >= budget:
+        cost = cost_of(entry)
+        if batch and total + cost > budget:
             yield batch
-            batch, cost = [], 0
+            batch, total = [], 0
+        batch.append(entry)
+        total += cost
     if batch:
         yield batch
 
 
 def cost_of(entry: Entry) -> int:
+    """The time that an entry takes to apply if all its tags and words are new, in units of one such tag."""
     change = entry[1]
     if isinstance(change, Event):
-        return len(change.tags) or 1
-    if isinstance(change, Post):
-        return _POST_COST + len(change.tags) + len(change.body) // _CHARACTERS_PER_COST
-    return _POST_COST
+        return sum(1 + len(tag) // 32 for tag in change.tags) or 1
+    if not isinstance(change, Post):
+        return _POST_COST
+    text = (change.title + change.body[:_ANALYSED])[:_ANALYSED]
+    words = (len(text) + sum(map(len, change.tags))) // (50 if text.isascii() else 20)
+    values = sum(1 if isinstance(value, str) else len(value) for value in change.attributes.values())
+    return _POST_COST + len(change.tags) + words + len(change.body) // 1_000 + values // 20

@@ -1,4 +1,4 @@
-"""Groups that members join for good."""
+"""Groups that members join, and seldom leave."""
 
 import numpy as np
 
@@ -28,6 +28,15 @@ class Chains(State):
             self.previous = with_room(self.previous, self.size + len(groups))
             _join(self.links, self.size, groups.astype(np.int64))
             self.size += len(groups)
+
+    def keep_only(self, groups: Array, members: Array) -> None:
+        """Drop all other members of those groups. The arrays are alike in length: each member, and its group."""
+        order = np.lexsort((members, groups))
+        groups, members = groups[order], members[order]
+        follows = groups[1:] == groups[:-1]
+        self.previous[members] = np.concatenate(([0], (members[:-1] + 1) * follows))
+        is_last = np.append(~follows, True)
+        self.last[groups[is_last]] = members[is_last] + 1
 
     def members(self, groups: Array) -> Array:
         """Group after group, the newest member first."""

@@ -27,6 +27,8 @@ FAINT = 1 / 1024
 STRENGTH = np.array([0, FAINT, 0.25, FAINT, 1, 1, 1, 1], np.float32)
 """How much interest each kind shows. Powers of two, so that sums of them can be taken back exactly."""
 
+_CROWDED = 16  # events of one interaction
+
 TAGGING = np.dtype([("tag", np.int32), ("spelling", np.int32)])
 
 
@@ -50,6 +52,27 @@ class Events(Table):
         super().__init__()
         self.spellings = Ragged(np.int32)
         self.of_interaction = Chains()
+
+    def drop_superseded(self, numbers: Array) -> Array:
+        """Forget what no summary can depend on, whatever comes later, and return a mask of the events that stay.
+
+        `numbers` has all the events of some interactions, each one's in time order. What stays is the last event of
+        each kind, the first tagging, and for each spelling the last event that gave it or took it back.
+        """
+        owners, kinds = self.interaction[numbers].astype(np.int64), self.kind[numbers]
+        counts, spellings = self.spellings.gather(numbers)
+        event = np.repeat(np.arange(len(numbers)), counts)
+        changing = np.flatnonzero(np.isin(kinds[event], (TAG, UNTAG)))
+        standing = np.isin(kinds[event], (POST, SEARCH))
+        standing[changing[_last_of_each(owners[event[changing]] << 32 | spellings[changing])]] = True
+        counts = np.bincount(event[standing], minlength=len(numbers))
+        self.spellings.put(numbers, counts, spellings[standing])
+
+        kept, taggings = counts > 0, np.flatnonzero(kinds == TAG)[::-1]
+        kept[_last_of_each(owners << 32 | kinds)] = kept[taggings[_last_of_each(owners[taggings])]] = True
+        self.kind[numbers[~kept]] = VOID
+        self.of_interaction.keep_only(owners[kept], numbers[kept])
+        return kept
 
 
 class Interactions(Table):
@@ -114,6 +137,10 @@ class Interactions(Table):
         owners = np.searchsorted(interactions, events.interaction[found])
         sequence = np.lexsort((found, events.at[found], owners))
         found, owners = found[sequence], owners[sequence]
+        if len(found) - len(interactions) >= _CROWDED and (crowded := np.bincount(owners)[owners] > _CROWDED).any():
+            kept = np.ones(len(found), np.bool_)
+            kept[crowded] = events.drop_superseded(found[crowded])
+            found, owners = found[kept], owners[kept]
         kinds = np.where(self.withheld[interactions[owners]], VOID, events.kind[found])
         counts, spellings = events.spellings.gather(found)
         meant = tags.into[tags.spellings.tag[spellings]].astype(np.int64)
@@ -121,6 +148,11 @@ class Interactions(Table):
         given = np.empty(len(spellings), TAGGING)
         given["tag"], given["spelling"] = meant, spellings
         return Summary._make((*facts, given[standing != VOID]))
+
+
+def _last_of_each(keys: Array) -> Array:
+    """The index of each distinct key's last occurrence."""
+    return len(keys) - 1 - np.unique(keys[::-1], return_index=True)[1]
 
 
 @leaf
@@ -173,11 +205,11 @@ def _summarise(
             if this == UNTAG and held == TAG:
                 standing[holder] = VOID
                 tag_counts[interaction] -= 1
-            elif (this >= TAG or this == SEARCH) and held == VOID:
+            elif (this >= TAG or this == SEARCH) and held not in (POST, SEARCH):  # else the last spelling wins
+                if held == TAG:
+                    standing[holder] = VOID
                 holders[tag], standing[tagging] = tagging, this
-                tag_counts[interaction] += 1
-            elif this == POST:
-                standing[holder] = POST
+                tag_counts[interaction] += held == VOID
         read += counts[event]
         if this == UNTAG and tag_counts[interaction] == 0:
             latest[TAG] = -1

@@ -1,7 +1,6 @@
 """Applying changes to what is known of a site."""
 
-import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -11,6 +10,7 @@ from core.arrays.state import State, Table
 from core.arrays.timelines import Timelines
 from core.changes import Block, Deletion, Entry, Erasure, Event, Merge, Post
 from core.jit import Array
+from core.rules import bookmark_dates
 from core.site.counts import Counts
 from core.site.interactions import KINDS, POST, TAG, UNTAG, VIEW, VOID, Interactions, Summary
 from core.site.items import DELETED, HIDDEN, MENTIONED, POSTED, Items
@@ -21,9 +21,7 @@ from core.site.tags import Tags
 from core.site.words import Words
 
 _EVENTS_AT_ONCE, _POSTS_AT_ONCE = 50_000, 2_000
-
-HORIZON = 30 * 86400
-"""A time further ahead of the clock than this is a mistake. It counts as long ago, lest it stay the newest for good."""
+_RECOUNTED_AT_ONCE = 20_000  # interactions and their taggings
 
 
 class Users(Table):
@@ -50,6 +48,7 @@ class Site(State):
         self.catalogue = Timelines()  # one row: the visible items, by birth
         self.changed = 0  # the log position of the last change to what can be served
         self._touched: dict[int, None] = {}
+        self._stale: list[Array] = []  # interactions that wait to be recounted, a step's worth in each
 
     @property
     def touched(self) -> dict[int, None]:
@@ -61,7 +60,8 @@ class Site(State):
         """A link that a quarter of the posts have, and at least 30, belongs to their template."""
         return self.lookups.addresses.arrays, self.lookups.links.arrays, max(30, len(self.catalogue[0]) // 4)
 
-    def apply(self, entries: Iterable[Entry]) -> None:
+    def applying(self, entries: Iterable[Entry]) -> Iterator[None]:
+        """Apply changes, and pause between the steps of one that reaches many interactions."""
         posts: dict[str, Post] = {}
         events: list[Event] = []
         position = 0
@@ -71,15 +71,31 @@ class Site(State):
             elif isinstance(change, Post):
                 posts[change.id] = change
             else:
-                self._write(posts, events, position)
-                self._rule(change)
+                yield from self._write(posts, events, position)
+                yield from self._rule(change)
                 self.changed = position
             if len(events) >= _EVENTS_AT_ONCE or len(posts) >= _POSTS_AT_ONCE:
-                self._write(posts, events, position)
-        self._write(posts, events, position)
+                yield from self._write(posts, events, position)
+        yield from self._write(posts, events, position)
 
-    def settle(self, interactions: Array, items: Array = NO_IDS) -> bool:
-        """Recount interactions and items whose facts changed. Returns whether any item came into view or left it."""
+    def settle(self, interactions: Array, items: Array = NO_IDS) -> None:
+        """Recount interactions and items whose facts changed."""
+        self._recount(interactions, items)
+        for _ in self._recount_stale():
+            pass
+
+    def _recount_stale(self) -> Iterator[None]:
+        while self._stale:
+            self._recount(self._stale.pop())
+            yield
+
+    def _mark_stale(self, interactions: Array) -> None:
+        if len(interactions := np.unique(interactions)):
+            steps = np.cumsum(1 + self.interactions.taggings.sizes(interactions)) // _RECOUNTED_AT_ONCE
+            self._stale += np.split(interactions, np.flatnonzero(np.diff(steps)) + 1)
+
+    def _recount(self, interactions: Array, items: Array = NO_IDS) -> bool:
+        """Returns whether any item came into view or left it, or has other tags. Its other interactions go stale."""
         interactions = np.unique(interactions)
         summary = self.interactions.summarise(interactions, self.tags)
         owners = self.interactions.item[interactions]
@@ -95,9 +111,7 @@ class Site(State):
             leaving = self.items.visible[flipped]
             self._list(flipped[leaving], -1)
             self._list(flipped[~leaving], 1)
-            everything = np.union1d(interactions, self.interactions.of_item.members(flipped))
-            if len(everything) > len(interactions):
-                interactions, summary = everything, self.interactions.summarise(everything, self.tags)
+            self._mark_stale(np.setdiff1d(self.interactions.of_item.members(flipped), interactions))
         retagged = self.counts.replace(
             interactions, self._as_counted(interactions, summary), self.interactions, self.tags
         )
@@ -124,7 +138,7 @@ class Site(State):
             rows.pack(slack=0.125)
         self.words.postings.pack(slack=0.125)
 
-    def _write(self, posts: dict[str, Post], events: list[Event], position: int) -> None:
+    def _write(self, posts: dict[str, Post], events: list[Event], position: int) -> Iterator[None]:
         """Apply and empty a run of posts and events, among which order is of no account."""
         if not posts and not events:
             return
@@ -137,7 +151,6 @@ class Site(State):
         codes = [POST] * len(own) + [KINDS[kind] for kind in kinds[len(own) :]]
         spellings = self.tags.add([tag for some in tags for tag in some])
         at = np.array(times, float)
-        at[at > time.time() + HORIZON] = 0
         numbers = self.interactions.record(users, items, codes, at, [len(some) for some in tags], spellings)
         interactions, posted = self.interactions.events.interaction[numbers], items[: len(own)]
         if posts:
@@ -147,10 +160,11 @@ class Site(State):
         tagged = np.equal(codes, TAG) & (self.items.state[items] == MENTIONED)
         if tagged.any():
             self._date_bookmarks(items[tagged], at[tagged])
-        if self.settle(interactions, posted) or posts:
+        if self._recount(interactions, posted) or posts:
             self.changed = position
         posts.clear()
         events.clear()
+        yield from self._recount_stale()
 
     def _replace(self, items: Array, posts: Sequence[Post], own_events: Array) -> Array:
         """Put posts in place of what the items were. Returns the interactions that must be recounted for it."""
@@ -173,28 +187,36 @@ class Site(State):
         self._list(shown, 1)
         return events.interaction[former[former != 0]]
 
-    def _rule(self, change: Deletion | Erasure | Merge | Block) -> None:
+    def _rule(self, change: Deletion | Erasure | Merge | Block) -> Iterator[None]:
         match change:
             case Deletion(item_key):
                 item = self.items.ids.forget(item_key)
                 self.items.grow(len(self.items.ids))
                 self._replace(item, [Post("")], np.zeros(1, np.int64))
                 self.items.state[item] = DELETED
-                self._void(self.interactions.of_item.members(item), item)
+                yield from self._void(self.interactions.of_item.members(item))
+                self._recount(NO_IDS, item)
             case Erasure(user_key):
                 user = self.users.ids.forget(user_key)
                 self.users.grow(len(self.users.ids))
-                self._void(self.interactions.of_user.members(user))
+                theirs = self.interactions.of_user.members(user)
+                tagged = self.interactions.item[theirs[self.interactions.ever_tagged[theirs]]]
+                yield from self._void(theirs)
+                yield from self._redate_bookmarks(tagged)
             case Merge(tags, into):
                 _, taggings = self.counts.taggings.gather(self.tags.merge(tags, into))
                 events, searches = self.interactions.events, self.interactions.of_item.members(np.array([NONE]))
-                self.settle(np.concatenate((taggings["order"], searches, events.interaction[events.kind == UNTAG])))
+                self._mark_stale(
+                    np.concatenate((taggings["order"], searches, events.interaction[events.kind == UNTAG]))
+                )
             case Block(tags, blocked):
                 self.tags.block(tags, blocked)
+        yield from self._recount_stale()
 
-    def _void(self, interactions: Array, items: Array = NO_IDS) -> None:
+    def _void(self, interactions: Array) -> Iterator[None]:
         self.interactions.void(interactions)
-        self.settle(interactions, items)
+        self._mark_stale(interactions)
+        return self._recount_stale()
 
     def _list(self, items: Array, sign: int) -> None:
         """Bring items into view, or with a `sign` of -1 take them out of it."""
@@ -207,12 +229,26 @@ class Site(State):
             self._touched |= dict.fromkeys(items.tolist())
 
     def _date_bookmarks(self, items: Array, times: Array) -> None:
-        """An item that was never posted is born with its earliest tagging."""
-        table = self.items
-        table.born[items[table.taggers[items] == 0]] = np.inf
-        moved = np.unique(items[table.visible[items] & (times < table.born[items])])
+        """Take in new taggings of items that were never posted."""
+        dated = items[self.items.taggers[items] > 0]
+        self._set_dates(np.concatenate((items, dated)), np.concatenate((times, self.items.born[dated])))
+
+    def _redate_bookmarks(self, items: Array) -> Iterator[None]:
+        """Date anew those that are bookmarks, after they have lost taggings."""
+        events = self.interactions.events
+        items = items[(self.items.state[items] == MENTIONED) & (self.items.taggers[items] > 0)]
+        for start in range(0, len(items), _POSTS_AT_ONCE):
+            found = events.of_interaction.members(self.interactions.of_item.members(items[start:][:_POSTS_AT_ONCE]))
+            taggings = found[events.kind[found] == TAG]
+            self._set_dates(self.interactions.item[events.interaction[taggings]], events.at[taggings])
+            yield
+
+    def _set_dates(self, tagged: Array, times: Array) -> None:
+        dates = bookmark_dates(zip(tagged.tolist(), times.tolist(), strict=True))
+        items, born = np.fromiter(dates, np.int64), np.fromiter(dates.values(), float)
+        moved = items[self.items.visible[items] & (born != self.items.born[items])]
         self._list(moved, -1)
-        np.minimum.at(table.born, items, times)
+        self.items.born[items] = born
         self._list(moved, 1)
 
     def _as_counted(self, interactions: Array, summary: Summary) -> Summary:

@@ -10,6 +10,7 @@ from core.arrays.index import Index
 from core.arrays.ragged import Ragged, Rows, row
 from core.arrays.state import Table
 from core.jit import Array, kernel
+from core.rules import after_merge
 from core.site.names import NONE, Names
 from core.text.tags import fold
 from core.text.words import Text
@@ -88,9 +89,10 @@ class Tags(Table):
         numbers = self.add([into, *spellings])
         target, *sources = self.spellings.tag[numbers].tolist()
         before = self.into[[target, *sources]]
-        if self.into[target] in sources:  # a merge the other way round is turned over
-            self.into[target] = target
-        self.into[np.isin(self.into, sources)] = self.into[sources] = self.into[target]
+        merged = np.flatnonzero(self.into[: self.size] != np.arange(self.size))
+        after = after_merge(dict(zip(merged.tolist(), self.into[merged].tolist(), strict=True)), set(sources), target)
+        self.into[merged] = merged
+        self.into[list(after)] = list(after.values())
         self.spellings.uses[numbers[0]] = np.floor(self.spellings.uses[numbers[0]]) + 0.5  # it wins a tie
         return np.unique(before)
 

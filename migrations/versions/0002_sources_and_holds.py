@@ -18,6 +18,10 @@ def upgrade() -> None:
 
     op.add_column("events", Column("misdated", Boolean, nullable=False, server_default=false()))
     op.execute(f"UPDATE events SET misdated = true WHERE at > {now + 30 * 86400}")
+    earliest = (
+        "SELECT min(CASE WHEN misdated THEN 0 ELSE at END) FROM events WHERE item_key = items.key AND kind = 'tag'"
+    )
+    op.execute(f"UPDATE items SET created_at = coalesce(({earliest}), created_at) WHERE position IS NULL")
 
     op.add_column("site", Column("mark", BigInteger, nullable=False, server_default="0"))
     op.add_column("site", Column("next_held", Double))

@@ -10,6 +10,8 @@ from core.engine import Engine
 from core.models.documents import documents
 from core.queries import ItemQuery, TagQuery
 from core.site import counts as counts_module
+from core.site import interactions as interactions_module
+from core.site import site as site_module
 from core.site.interactions import DISMISS, LIKE, TAG, UNTAG, VIEW
 from core.text.tags import fold
 from core.training.holdout import plan
@@ -149,9 +151,28 @@ def test_a_document_has_its_words_taggings_and_users():
     assert [site.users.ids[user] for user in document.users] == ["ann", "bo", "di"]
 
 
-def test_a_tagging_from_the_far_future_can_be_taken_back():
-    engine = engine_of(Event("u", "tag", "a", ["oops"], 2e11), Event("u", "untag", "a", ["oops"], 1e9))
-    assert engine.tags("", 5) == []
+@pytest.mark.parametrize("seed", range(20))
+def test_dropping_superseded_events_and_recounting_in_steps_change_nothing(seed, monkeypatch):
+    def outcome():
+        site = in_batches(changes, 3).models.site
+        taggings = site.interactions.taggings.gather(np.arange(site.interactions.size))[1].tolist()
+        return facts(site), taggings, site.catalogue[0].tolist(), site.interactions.kind.tolist()
+
+    changes = list(chaos(seed))
+    for i, change in enumerate(changes):
+        if isinstance(change, Event) and change.item and i % 4:
+            changes[i] = change._replace(user=f"u{i % 2}", item="i0")
+    monkeypatch.setattr(interactions_module, "_CROWDED", 10**9)
+    plain = outcome()
+    monkeypatch.setattr(interactions_module, "_CROWDED", 1)
+    monkeypatch.setattr(site_module, "_RECOUNTED_AT_ONCE", 2)
+    assert outcome() == plain
+
+
+def test_repeated_events_leave_few_to_read_again():
+    kinds = ["view", "tag", "like", "untag"] * 250
+    site = in_batches([Event("u", kind, "a", ["x", "y"], at) for at, kind in enumerate(kinds)], 100).models.site
+    assert len(site.interactions.events.of_interaction.members(np.array([1]))) == 5
 
 
 def test_a_bookmark_is_born_with_its_earliest_tagging():

@@ -6,6 +6,9 @@ from sqlalchemy import make_url
 
 from app.schemas import EventIn, ItemIn, ItemPatch
 from app.store import Store
+from app.training import snapshots
+from app.training.engines import fresh_engine, restore
+from core.engine import snapshot_format
 from tests.app.served import served
 from tests.servers import eventually
 
@@ -53,6 +56,18 @@ def test_a_worker_drops_what_was_lost_and_skips_nothing_new(postgres, redis_serv
         assert {item["id"] for item in reply.json()["items"]} == expected
         api.add_items({"id": "new"})
         assert set(api.recommend("ada")) == expected | {"new"}
+
+
+def test_a_model_that_learnt_from_lost_writes_is_not_served(make_settings, tmp_path, monkeypatch):
+    """A trainer may outlive a failover, and store its model in the database that took over."""
+    with Store.open(make_settings(data_dir=tmp_path / "lost")) as lost, Store.open(make_settings()) as store:
+        lost.put_item(ItemIn(id="lost"))
+        store.put_item(ItemIn(id="new"))
+        for version, source in (1, lost), (2, store):
+            arrays = fresh_engine(source).to_arrays()
+            model = snapshots.save(store, arrays, version=version, position=1, format=snapshot_format(), scores={})
+            monkeypatch.setattr(store.models, "get", {version: model}.get)
+            assert restore(store, version).damaged == (source is lost)
 
 
 def test_a_restart_does_not_bring_an_erased_bookmark_back_from_the_cache(redis_server, make_settings):

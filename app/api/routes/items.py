@@ -1,5 +1,7 @@
 """Storing and reading items."""
 
+import asyncio
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Annotated
 
@@ -9,11 +11,14 @@ from app.api import cursors, replies
 from app.api.requests import ItemBatch, ItemListing
 from app.api.routing import Json, PathId, ThisWorker, api_router
 from app.schemas import ItemIn, ItemPatch, format_time
+from app.serving.worker import Worker
 from app.store import listings
 from app.store.items import Item
 from app.store.view import View
 from core.engine import Engine
 from core.queries import TagQuery, UnknownError
+
+_MANY_TAGS = 20
 
 router = api_router("Items")
 
@@ -40,10 +45,10 @@ async def put_items(worker: ThisWorker, body: ItemBatch) -> Json:
 async def list_items(worker: ThisWorker, query: Annotated[ItemListing, Query()]) -> Json:
     """Items without their bodies, hidden ones included unless a filter says otherwise."""
     after = cursors.to_place(query.cursor, query.order)
-    tagged = set[int]()
+    tagged = worker.live.engine.bookmarks_tagged(query.tag)
     wanted = listings.ItemFilter(query.prefix, query.tag, tagged, query.author, query.hidden, query.held, query.q)
     items, last = await worker.read(listings.list_items, wanted, query.order, query.n, after)
-    return {"items": [_summary(item, worker.live.engine) for item in items], "next": cursors.from_place(last)}
+    return {"items": await show_each(items, worker, _summary), "next": cursors.from_place(last)}
 
 
 @router.get("/items/{id:rest}", response_model=replies.Item)
@@ -73,6 +78,16 @@ async def delete_item(worker: ThisWorker, id: PathId) -> None:
 
 def show(item: Item, engine: Engine) -> Json:
     return _summary(item, engine) | {"body": item.post.body}
+
+
+async def show_each(items: Sequence[Item], worker: Worker, how: Callable[[Item, Engine], Json] = show) -> list[Json]:
+    """Spelling tags takes time, so other requests get a turn after an item that has many."""
+    shown = []
+    for item in items:
+        shown.append(how(item, worker.live.engine))
+        if len(shown[-1]["tags"]) > _MANY_TAGS:
+            await asyncio.sleep(0)
+    return shown
 
 
 def _summary(item: Item, engine: Engine) -> Json:

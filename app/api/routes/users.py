@@ -7,7 +7,7 @@ from fastapi import Query
 
 from app.api import cursors, replies
 from app.api.requests import EventBatch, History, Listing
-from app.api.routes.items import show
+from app.api.routes.items import show_each
 from app.api.routing import Json, PathId, ThisWorker, api_router, stream_json
 from app.schemas import format_time
 from app.store import listings
@@ -40,7 +40,7 @@ async def get_user(worker: ThisWorker, id: PathId, query: Annotated[History, Que
 
     async def posts() -> AsyncIterator[list[Json]]:
         for page in profile.posts:
-            yield [show(post, worker.live.engine) for post in await worker.read(read_posts, id, page)]
+            yield await show_each(await worker.read(read_posts, id, page), worker)
 
     async def events() -> AsyncIterator[list[Json]]:
         for page in profile.events:

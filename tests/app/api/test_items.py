@@ -37,6 +37,10 @@ def test_filters_and_orders_hold_across_pages(open_api, database_url):
     assert listed(api, tag="brot", hidden=False) == sorted([*baking, *"bcdef"])
     assert listed(api, tag="baking", hidden=True) == ["a"]
 
+    api.add_events(*({"user": "bo", "kind": "tag", "item": id, "tags": [id]} for id in ("Brot", "maps")))
+    assert listed(api, tag="baking", prefix="B") == ["Brot"]
+    assert listed(api, tag="maps") == ["maps"]
+
     cursor = api.get("/v1/items", n=1)["next"]
     assert api.http.get("/v1/items", params={"order": "newest", "cursor": cursor}).status_code == 422
 
