@@ -4,8 +4,7 @@
     python -m benchmarks.accuracy items TAGGINGS
     python -m benchmarks.accuracy feed POSTS ANSWERS
     python -m benchmarks.accuracy last SEQUENCES
-    python -m benchmarks.accuracy related POSTS
-    python -m benchmarks.accuracy later POSTS
+    python -m benchmarks.accuracy related|older|later POSTS
     python -m benchmarks.accuracy interests POSTS [ANSWERS]
 
 `benchmarks.tasks` says how each is split. `--without` trains and scores the blend again with some signals taken out of
@@ -95,7 +94,7 @@ def rows(split: tasks.Split, ablations: Sequence[Sequence[str]]) -> Iterator[lis
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("task", choices=["tags", "items", "feed", "last", "related", "later", "interests"])
+    parser.add_argument("task", choices=["tags", "items", "feed", "last", "related", "older", "later", "interests"])
     parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--online", action="store_true", help="store each post once it has been asked about")
     parser.add_argument("--signals", action="store_true", help="also take out each signal in turn")

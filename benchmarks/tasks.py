@@ -100,19 +100,34 @@ def related(posts: Path) -> Split:
     return Split("related", [one.post for one in every[: len(every) // 2]], cases)
 
 
-def later(posts: Path) -> Split:
-    """The whole site is stored, less the links to every other post. Its list should hold the posts that had those.
+def older(posts: Path) -> Split:
+    """The whole site is stored, less the links to and from every fourth post, whose list should hold their other ends.
 
-    A round-up, which links to more than five, is no answer.
+    A round-up, which links to more than five posts, is no answer.
     """
-    every, sources = linked([_post(post) for post in read_posts(posts)]), defaultdict(set)
-    asked = range(0, len(every), 2)
-    for one in every:
+    every, answers = linked([_post(post) for post in read_posts(posts)]), defaultdict(set)
+    asked = range(0, len(every), 4)
+    for own_place, one in enumerate(every):
         for place, target in one.targets.items():
+            if own_place in asked:
+                answers[one.post.id].add(target)
             if place in asked and len(one.targets) <= 5:
-                sources[target].add(one.post.id)
-    cases = [(RelatedQuery(target, n=5), truth) for target, truth in sources.items()]
-    return Split("related", [one.without_links(asked) for one in every], lambda _: iter(cases))
+                answers[target].add(one.post.id)
+    past = [one.without_links(one.targets if place in asked else asked) for place, one in enumerate(every)]
+    return Split("related", past, lambda _: ((RelatedQuery(id_, n=5), truth) for id_, truth in answers.items()))
+
+
+def later(posts: Path) -> Split:
+    """As `older`, with only the later posts as answers."""
+    split, places = older(posts), {post["id"]: place for place, post in enumerate(read_posts(posts))}
+
+    def cases(engine: Engine) -> Iterator[Case]:
+        for query, truth in split.cases(engine):
+            assert isinstance(query, RelatedQuery)
+            if answers := {answer for answer in truth if places[answer] > places[query.item]}:
+                yield query, answers
+
+    return split._replace(cases=cases)
 
 
 def interests(posts: Path, answers: Path | None = None) -> Split:

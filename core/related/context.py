@@ -49,7 +49,8 @@ class Content(NamedTuple):
 class HeldOut(NamedTuple):
     """What a backtest keeps from the features."""
 
-    later: bool = False  # items published after this one, and every link to or from it that is not in its `Content`
+    links: bool = False  # those to the item
+    later: bool = False  # all that came after the item was published
     user: int = NONE  # this user's interactions
 
 

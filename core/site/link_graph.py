@@ -11,6 +11,7 @@ from core.site.inverted import Inverted, postings_of
 Graph = tuple[Inverted, Inverted, int]
 """The items' addresses and their links, and the number of posts from which a link counts as boilerplate."""
 
+_ROUND_UP = 6  # links to other posts
 _NAMESAKES = 3  # items with one address
 _SOURCES = 40  # of one link
 
@@ -45,3 +46,10 @@ def sources_of(graph: Graph, item: int, near: float) -> Array:
                 if posting.id != item:
                     found.append(np.int64(posting.id))
     return np.array(found)
+
+
+@kernel
+def linking_sources(graph: Graph, item: int) -> Array:
+    """The newest items that link to it, other than round-ups, whose links say little of what is related."""
+    sources = distinct(sources_of(graph, item, np.inf))
+    return np.array([source for source in sources if len(targets_of(graph, source)) < _ROUND_UP])

@@ -125,5 +125,5 @@ def _translated(round_: Round, site: Site, other: Site) -> Round:
         lookup = other.interactions.index.lookup
         return np.array([interaction_between(lookup, *pair) for pair in zip(users, items, strict=True)], np.int64)
 
-    queries = [HeldOutQuery(query.task, same(query.interactions)) for query in round_.queries if query.is_test]
+    queries = [query._replace(interactions=same(query.interactions)) for query in round_.queries if query.is_test]
     return Round(queries, same(round_.posts), same(round_.reactions))

@@ -16,14 +16,14 @@ from core.jit import Array
 from core.queries import Task
 from core.site.interactions import LIKE, TAG, VIEW
 from core.site.items import POSTED
-from core.site.link_graph import targets_of
+from core.site.link_graph import linking_sources, targets_of
 from core.site.site import Site
 
 _MOST_POSTS = 2400
 _MOST_REACTIONS = 6000
 _MOST_READERS = 3000
 _MOST_TAGGINGS = 2500
-_MOST_LINKING_POSTS, _MOST_STEPS = 800, 300
+_MOST_LINKED_POSTS, _MOST_POSTS_READ, _MOST_STEPS = 500, 50_000, 300
 _POST_STAGES = 3
 _TEST_SHARE, _LARGEST_TEST_SET = 0.25, 300
 
@@ -38,6 +38,7 @@ class HeldOutQuery(NamedTuple):
     task: Task
     interactions: Array
     is_test: bool = False  # the ranker that is scored on it has not been fitted to it
+    hindsight: bool = False  # a post is asked about as an old one, so the posts that link to it are answers too
 
 
 class Round(NamedTuple):
@@ -67,7 +68,7 @@ def plan(site: Site) -> list[Stage]:
         stages = _in_stages(list(_by_date(site, posts, latest)), share)
     else:
         stages = _in_stages(list(_by_date(site, posts, NO_IDS)), share) + _by_user(site, reactions, random)
-    stages.append([Round(_readers_steps(site, reactions, random) + _linking_posts(site, posted))])
+    stages.append([Round(_readers_steps(site, reactions, random) + _linked_posts(site, posted))])
     return _split([stage for stage in stages if stage], random)
 
 
@@ -149,17 +150,16 @@ def _taggings(site: Site, interactions: Array) -> list[HeldOutQuery]:
     ]
 
 
-def _linking_posts(site: Site, posts: Array) -> list[HeldOutQuery]:
-    """The newest posts that link to an earlier one, oldest first."""
-    graph, born = site.link_graph, site.items.born
-    linking = (
-        post
-        for post in posts[site.lookups.links.keys.sizes(posts) > 0][::-1].tolist()
-        if (born[targets_of(graph, post)] < born[post]).any()
-    )
-    own_events = site.items.own_event[list(islice(linking, _MOST_LINKING_POSTS))[::-1]]
+def _linked_posts(site: Site, posts: Array) -> list[HeldOutQuery]:
+    """The newest posts that later ones link to, in hindsight; and then the newest that link to an earlier one."""
+    graph, born, newest = site.link_graph, site.items.born, posts[::-1][:_MOST_POSTS_READ].tolist()
+    linked_to = (post for post in newest if (born[linking_sources(graph, post)] > born[post]).any())
+    linking = (post for post in newest if (born[targets_of(graph, post)] < born[post]).any())
+    own = site.interactions.events.interaction[site.items.own_event].astype(np.int64)
     return [
-        HeldOutQuery("related", one) for one in site.interactions.events.interaction[own_events, None].astype(np.int64)
+        HeldOutQuery("related", own[post, None], hindsight=hindsight)
+        for some, hindsight in ((linked_to, True), (linking, False))
+        for post in reversed(list(islice(some, _MOST_LINKED_POSTS)))
     ]
 
 

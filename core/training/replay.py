@@ -17,7 +17,7 @@ from core.ranking.pipeline import Pipeline
 from core.ranking.signal import Context
 from core.related.context import Content, HeldOut, ItemContext
 from core.site.items import read
-from core.site.link_graph import targets, targets_of
+from core.site.link_graph import linking_sources, targets, targets_of
 from core.site.site import Site
 from core.tagging.context import Draft
 from core.tagging.suggest import names
@@ -89,13 +89,13 @@ class Replay:
             return Draft(models, site.items.text(item), user, item), self._tags[first]
         if len(items) > 1:
             return ItemContext(models, item, Content.of_item(site, item), held_out=HeldOut(user=user)), items[1:]
-        context = without_links(models, item)
-        linked = targets_of(site.link_graph, item)
+        context = without_links(models, item, query.hindsight)
+        linked = np.union1d(targets_of(site.link_graph, item), linking_sources(site.link_graph, item))
         return context, linked[context.others[linked]]
 
 
-def without_links(models: Models, item: int) -> ItemContext:
-    """A post as it was published, less its links to other posts and their text, which is often the other's title."""
+def without_links(models: Models, item: int, hindsight: bool) -> ItemContext:
+    """A post less its links to other posts, and their text, which is often the other's title."""
     site = models.site
     keys, body = site.lookups.links.keys[item], site.items.bodies.get(item)
     internal = np.array([len(targets(site.link_graph, key)) > 0 for key in keys[:, None]], bool)
@@ -103,7 +103,7 @@ def without_links(models: Models, item: int) -> ItemContext:
         body = body.replace(text, "", 1)
     tags = site.counts.item_tags[item]["id"].astype(np.int64)
     content = Content.of_text(site, read(site.items.titles.get(item), body), tags, keys[~internal])
-    return ItemContext(models, item, content, held_out=HeldOut(later=True))
+    return ItemContext(models, item, content, held_out=HeldOut(links=True, later=not hindsight))
 
 
 def query_group(pipeline: Pipeline, context: Context, answers: Array) -> QueryGroup:

@@ -16,7 +16,7 @@ _NEIGHBOURS = 10
 _SHARERS = 20  # of one link
 _MOST_ENTRIES = 4000
 
-LINKED, FROM_SIMILAR, TO_SIMILAR, SHARED, USUAL_LAG, IN_LINKS, NEAR_IN_LINKS = range(7)
+LINKED, FROM_SIMILAR, TO_SIMILAR, SHARED, USUAL_LAG, IN_LINKS, NEAR_IN_LINKS, OUT_LINKS = range(8)
 
 
 class Links(Signal[ItemContext]):
@@ -28,6 +28,7 @@ class Links(Signal[ItemContext]):
         Feature("usual_lag", 0.02),
         Feature("in_links", 1),
         Feature("near_in_links", 0.2),
+        Feature("out_links", 2),
     )
 
     def prepare(self, context: ItemContext) -> None:
@@ -36,7 +37,7 @@ class Links(Signal[ItemContext]):
         self.similar, squares = items[:_NEIGHBOURS], cosines[:_NEIGHBOURS] ** 2
         self.weights = squares / (squares.sum() + np.float32(1e-6))
         self.targets = targets(self.graph, context.content.links)
-        self.sources = sources_of(self.graph, NONE if context.held_out.later else context.item, context.at)
+        self.sources = sources_of(self.graph, NONE if context.held_out.links else context.item, context.at)
         own = context.content.links, self.targets, self.sources
         self.scores = _scores(self.graph, *own, self.similar, self.weights, context.others, context.at)
 
@@ -50,7 +51,7 @@ class Links(Signal[ItemContext]):
         if (found := super().features(candidates)) is not None:
             dates = site.items.born, site.catalogue[0], context.place
             _usual_lags(found, candidates, self.graph, self.similar, self.weights, *dates)
-            _in_links(found, candidates, self.graph, context.others, context.at, *dates)
+            _degrees(found, candidates, self.graph, context.others, context.at, *dates)
         return found
 
     def reason(self, candidate: int, values: Values) -> str | None:
@@ -92,7 +93,7 @@ def _scores(
             for sharer in around(sharers, at, _SHARERS):
                 weight = 1 / max(count, len(sharers) - _SHARERS, 1) / np.sqrt(len(row(graph[1][0], sharer.id))) * 3
                 entries.append((np.int64(sharer.id), SHARED, weight))
-    items, values = score_buffer(len(entries), NEAR_IN_LINKS + 1)
+    items, values = score_buffer(len(entries), OUT_LINKS + 1)
     for i, (item, column, value) in enumerate(entries):
         items[i], values[i, column] = item, value
     return sum_by_id(items, values)
@@ -120,11 +121,13 @@ def _usual_lags(
 
 
 @kernel
-def _in_links(
+def _degrees(
     found: Array, items: Array, graph: Graph, others: Array, at: float, born: Array, catalogue: Array, here: int
 ) -> None:
-    """How many other posts link to the candidate; and the same, with each counting less the further it is from here."""
+    """The candidate's links from other posts; the same, counting less the further from here; and its links to them."""
     for i, item in enumerate(items):
+        for target in targets_of(graph, item):
+            found[i, OUT_LINKS] += others[target]
         for source in sources_of(graph, item, at):
             if others[source]:
                 found[i, IN_LINKS] += 1

@@ -13,7 +13,12 @@ from core.site.names import NONE
 class Publication(Signal[ItemContext]):
     """Distances are counted in items: among all of the site's, and among the author's own."""
 
-    FEATURES = (Feature("closeness", 0.003), Feature("same_author", 1), Feature("author_closeness", 0.2))
+    FEATURES = (
+        Feature("closeness", 0.003),
+        Feature("same_author", 1),
+        Feature("author_closeness", 0.2),
+        Feature("later", 1),
+    )
 
     def prepare(self, context: ItemContext) -> None:
         site = context.site
@@ -39,9 +44,10 @@ class Publication(Signal[ItemContext]):
 def _closeness(
     items: Array, born: Array, authors: Array, author: int, catalogue: Array, here: int, history: Array, at: float
 ) -> Array:
-    found, own_place = np.zeros((len(items), 3), np.float32), place(history, at, 0)
+    found, own_place = np.zeros((len(items), 4), np.float32), place(history, at, 0)
     for i, item in enumerate(items):
-        found[i, 0] = 1 / max(1, abs(here - place(catalogue, born[item], item)))
+        there = place(catalogue, born[item], item)
+        found[i, 0], found[i, 3] = 1 / max(1, abs(here - there)), there > here
         if author != NONE and authors[item] == author:
             found[i, 1], found[i, 2] = 1, 1 / max(1, abs(own_place - place(history, born[item], 0)))
     return found

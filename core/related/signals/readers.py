@@ -6,7 +6,7 @@ from core.arrays.ragged import Rows, row
 from core.arrays.scores import NO_IDS, SparseScores, score_buffer, scores_of, sum_by_id, top_k
 from core.arrays.timelines import around, newest
 from core.jit import Array, kernel
-from core.models.transitions import AFTER, FOLLOWERS, NEARBY, transitions
+from core.models.transitions import FOLLOWERS, NEARBY, transitions
 from core.ranking.signal import Feature, Signal, Values
 from core.related.context import ItemContext
 from core.site.interactions import FAINT, POST
@@ -18,9 +18,7 @@ _FEWEST = 3  # readers, for a reason
 class Readers(Signal[ItemContext]):
     FEATURES = (
         Feature("read_nearby", 0.01),
-        Feature("read_next", 0.01),
         Feature("next_readers", 1),
-        Feature("audience_cosine", 0.02),
         Feature("shared_readers", 1),
     )
 
@@ -44,8 +42,8 @@ class Readers(Signal[ItemContext]):
     def features(self, candidates: Array) -> Array | None:
         if not self.has_readers:
             return None
-        steps = scores_of(self.steps, candidates)[:, [NEARBY, AFTER, FOLLOWERS]]
-        return np.hstack((steps, scores_of(self.shared, candidates)))
+        steps = scores_of(self.steps, candidates)[:, [NEARBY, FOLLOWERS]]
+        return np.hstack((steps, scores_of(self.shared, candidates)[:, 1:]))
 
     def reason(self, candidate: int, values: Values) -> str | None:
         if values["next_readers"] >= _FEWEST:
