@@ -84,7 +84,7 @@ def _layout_of(names: tuple[str, ...], chosen: tuple[tuple[str, str], ...]) -> L
     if "user" in event and event.keys() & {"item", "kind"} and (says_so or not has_text):
         return Layout(True, event)
     if has_text or (item.keys() & {"id", "url"} and "tags" in item):
-        flags = ((visibility.field_of(name, chosen), column) for column, name in enumerate(names))
+        flags = ((visibility.field_of(name, chosen, in_table=True), column) for column, name in enumerate(names))
         return Layout(False, item, [(field, column) for field, column in flags if field])
     return None
 

@@ -35,7 +35,7 @@ def convert(table: Table, layout: Layout, options: Options) -> list[Record]:
         fields = {field: row[column] for field, column in layout.columns.items()}
         if "body" in fields and layout.columns["body"] == layout.columns.get("summary"):
             del fields["summary"]
-        verdicts = [_named(table.names[at], partial(visibility.hides, field), row[at]) for field, at in layout.flags]
+        verdicts = [_hides(table.names[at], field, row[at]) for field, at in layout.flags]
         # If no column speaks of it, an item that is stored stays as it is.
         hidden = max((verdict for verdict in verdicts if verdict is not None), default=None)
         if isinstance(body := fields.get("body"), str) and (public := paywalls.public_part(body)) != body:
@@ -45,6 +45,13 @@ def convert(table: Table, layout: Layout, options: Options) -> list[Record]:
     if not layout.flags:
         records.append(Note(TAKEN_AS_PUBLIC, len(table.rows)))
     return records
+
+
+def _hides(name: str, field: str, value: Any) -> bool | None:
+    try:
+        return visibility.hides(field, value)
+    except ValueError as error:
+        raise ValueError(f"{name}: {error}; to leave it unread, pass --column {field}=") from None
 
 
 def item_records(
@@ -75,10 +82,10 @@ def _item(fields: Mapping[str, Any], hidden: bool | None, options: Options) -> I
     tags = _tags(fields.get("tags"), fields.get("tag"))
     if options.categories:
         tags += _named("categories", values.tags, fields.get("categories"))
-    title = values.text(fields.get("title"))
+    title = values.prose(fields.get("title"))
     content = {
         "title": title.strip() if isinstance(title, str) else title,
-        "body": values.text(fields.get("body")),
+        "body": values.prose(fields.get("body")),
         "author": values.name(fields.get("author")),
         "created_at": _named("created_at", partial(read_time, style=options.dates), item_time(fields)),
     }
@@ -93,8 +100,8 @@ def _attributes(fields: Mapping[str, Any]) -> dict[str, Any]:
     """They only describe an item, so one that is misshapen is dropped, and one too long is cut."""
 
     def cut(value: Any) -> str:
-        value = values.text(value)
-        return value.replace("\0", " ").strip()[:MAX_ATTRIBUTE_VALUE] if isinstance(value, str) else ""
+        value = values.prose(value)
+        return value.strip()[:MAX_ATTRIBUTE_VALUE] if isinstance(value, str) else ""
 
     try:
         categories = dict.fromkeys(filter(None, map(cut, values.tags(fields.get("categories")))))

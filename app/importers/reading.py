@@ -21,7 +21,7 @@ def read(source: Source, options: Options, reader: Reader | None = None) -> Iter
         yield Note(f"left out, as not recognised: {source.path}") if source.folder else error.problem
     except BadFileError as error:
         yield error.problem
-    except UnicodeDecodeError:
+    except UnicodeError:
         yield Problem("the file is not UTF-8 text; save it as UTF-8 (in Excel, as CSV UTF-8) and import it again")
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         yield Problem(f"the file cannot be read: {getattr(error, 'strerror', None) or error}")

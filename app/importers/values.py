@@ -38,6 +38,11 @@ def text(value: Any) -> Any:
     return "" if value is None else str(value) if type(value) in (int, float) else value
 
 
+def prose(value: Any) -> Any:
+    """A title or a body. No database holds a NUL, and a stray one should not cost the post."""
+    return value.replace("\0", " ") if isinstance(value, str) else text(value)
+
+
 def name(value: Any) -> Any:
     """An id, or None for a blank. Of several authors it is the first, and of a described one their name."""
     if isinstance(value, list):

@@ -17,13 +17,15 @@ _HIDING = {
     "deleted": "deleted trashed removed",
 }
 # These have other uses too, as in `hide: [footer]` and `members: 25`, so only a plain "true" counts.
-_HIDING_IF_TRUE = "hide secret internal protected restricted encrypt encrypted premium members subscribers spam pm wip"
+_HIDING_IF_TRUE = (
+    "hide secret internal protected restricted encrypt encrypted premium members subscribers spam ispm wip"
+)
 _OTHERS = {
     "restricted": _HIDING_IF_TRUE,
     "published": "published publish",
-    "public": "public visible listed shared",
-    "status": "status",
-    "visibility": "visibility privacy",
+    "public": "public visible listed shared approved accessibleforfree",
+    "status": "status publishstatus publicationstatus",
+    "visibility": "visibility visibilitystatus privacy privacystatus privacysetting",
     "access": "access audience state",
     "password": "password",
 }
@@ -36,6 +38,9 @@ _NAME = re.compile(
     "(?:post|page|item|entry|article|content|flag|only|level|protected)*"
 )
 _WHEN_GONE = re.compile("(deleted|trashed|removed|hidden|unpublished)(at|on|date)")
+_WORD = re.compile("[A-Z]?[a-z]+|[A-Z]+")
+_TELLING_WORDS = {"private", "unlisted", "paid", "paywall", "paywalled"}
+_OTHER_SENSES = {"not", "non", "no", "count", "total", "amount", "id"}
 _NOTHING = {"", "null", "none", "nan", "n/a", "\\n", "0000-00-00 00:00:00"}
 
 _PUBLIC = "publish published public live active visible everyone"
@@ -48,15 +53,22 @@ _HIDES = dict.fromkeys(_PUBLIC.split(), False) | dict.fromkeys(_WITHHELD.split()
 
 
 @lru_cache(maxsize=1024)
-def field_of(name: str, chosen: tuple[tuple[str, str], ...] = ()) -> str | None:
-    """The field that the user chose a name for, or that it plainly means: `is_hidden` has one, and `hideToc` none."""
-    spelt = plain(name)
-    field = next((field for field, own in chosen if own and plain(own) == spelt), None)
-    if field is None and (found := _NAME.fullmatch(spelt)):
-        field = _FIELD_OF[found[1]]
-    elif field is None and _WHEN_GONE.fullmatch(spelt):
-        field = "deleted"
+def field_of(name: str, chosen: tuple[tuple[str, str], ...] = (), in_table: bool = False) -> str | None:
+    """The field that the user chose a name for, or else the one that it plainly means."""
+    own = (field for field, own_name in chosen if own_name and plain(own_name) == plain(name))
+    field = next(own, None) or _meaning(name, in_table)
     return field if field in FIELDS and (field, "") not in chosen else None
+
+
+def _meaning(name: str, in_table: bool) -> str | None:
+    """Themes use `hidden` of a page's parts, as in `toc_hidden`, so only in a table does that word tell by itself."""
+    if found := _NAME.fullmatch(plain(name)):
+        return _FIELD_OF[found[1]]
+    if _WHEN_GONE.fullmatch(plain(name)):
+        return "deleted"
+    words = set(map(str.lower, _WORD.findall(name)))
+    tells = words & _TELLING_WORDS or (in_table and "hidden" in words)
+    return "restricted" if tells and not words & _OTHER_SENSES else None
 
 
 def hides(field: str, value: Any) -> bool | None:
@@ -76,7 +88,7 @@ def hides(field: str, value: Any) -> bool | None:
         return flag
     if flag is None and field == "deleted":  # the time of the deletion
         return True
-    if flag is None and not (field == "published" and any(map(str.isdigit, keyword))):  # which may be the date
+    if flag is None and (field in _HIDING or not any(map(str.isdigit, keyword))):  # the others may be dates or counts
         raise ValueError(f"{keyword!r} is not true or false")
     return bool(flag) if field in _HIDING else flag is False
 

@@ -187,7 +187,8 @@ def jekyll_site(root, draw):
         include=[["_kept"]],
         defaults=[draw.sample(defaults, len(defaults))],
     ) | some(draw, 0.1, unpublished=[True])
-    write(root, "_config.yml", settings | {"url": "https://example.com"})
+    home = draw.choice(["", "", "", "all/"])
+    write(root, "_config.yml", settings | {"collections_dir": home.rstrip("/")} | {"url": "https://example.com"})
 
     folders = ["_posts"] * 4 + [
         "_posts/private",
@@ -207,17 +208,18 @@ def jekyll_site(root, draw):
             draw, 0.1, published=[False, True, None], tag=["sea salt"], category=["One Two"], slug=["My Slug"]
         )
         fields |= some(draw, 0.1, permalink=[f"/own/{number}/", f"own/:year/{number}.html"])
-        write(root, f"{draw.choice(folders)}/{name}", fields, "Text")
+        write(root, f"{home}{draw.choice(folders)}/{name}", fields, "Text")
     listing = (
         "{% for post in site.posts %}[{{ post.path | jsonify }}, {{ post.url | absolute_url | jsonify }},"
         " {{ post.date | date: '%s' }}, {{ post.tags | jsonify }}]\n{% endfor %}"
     )
     write(root, "posts.txt", {"published": True, "permalink": "/posts.txt"}, listing)
+    return home
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_jekyll(tmp_path, seed):
-    jekyll_site(tmp_path, random.Random(seed))
+    home = jekyll_site(tmp_path, random.Random(seed))
     build(tmp_path, program("jekyll"), "build", "--quiet", "--disable-disk-cache")
     posts = map(json.loads, (tmp_path / "_site/posts.txt").read_text("utf-8").splitlines())
-    assert_same(tmp_path, {path: [url, date, sorted(tags)] for path, url, date, tags in posts}, "_posts")
+    assert_same(tmp_path, {home + path: [url, date, sorted(tags)] for path, url, date, tags in posts}, f"{home}_posts")

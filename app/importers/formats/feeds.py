@@ -1,6 +1,7 @@
 """RSS and Atom files."""
 
 import calendar
+import io
 from collections.abc import Iterator
 from typing import Any
 from xml.sax import SAXParseException
@@ -14,14 +15,16 @@ from app.importers.sources import Source
 
 
 def read(source: Source, options: Options) -> Iterator[Table | Record]:
-    with source.binary() as file:  # given a stream, and not a name, feedparser has nothing to fetch
-        feed = feedparser.parse(file, sanitize_html=False, resolve_relative_uris=False)
+    with source.binary() as file:
+        content = file.read()
+    # Given a stream, and not a name, feedparser has nothing to fetch.
+    feed = feedparser.parse(io.BytesIO(content), sanitize_html=False, resolve_relative_uris=False)
     fault = feed.get("bozo_exception")
+    is_cut_off = isinstance(fault, SAXParseException) and not content.rstrip().endswith((b"feed>", b"rss>", b"RDF>"))
     for number, entry in enumerate(feed.entries, 1):
-        fields = _fields(entry, feed.feed)
-        if isinstance(fault, SAXParseException) and number == len(feed.entries) and feed.version.startswith("atom"):
-            fields["hidden"] = True  # it may have been cut off before it said that it is a draft
-        yield Table.of(fields, f"entry {number}")
+        if is_cut_off and number == len(feed.entries):  # it may have been about to say that it is a draft
+            break
+        yield Table.of(_fields(entry, feed.feed), f"entry {number}")
     if isinstance(fault, SAXParseException):
         cause = f"the XML is broken ({fault.getMessage()}), so entries may be missing or incomplete"
         yield Problem(cause, fault.getLineNumber())

@@ -33,7 +33,10 @@ def read_post(source: Source, options: Options) -> Iterator[Record]:
     try:
         document = front_matter.split(text)
         is_bare = document.fields is None and POST_FOLDERS.isdisjoint(source.file.parts)
-        if source.folder and is_bare and (source.file.stem.lower() in _PROJECT_FILES or source.suffix in HTML):
+        if source.folder and not text.strip():
+            yield Note("left out: empty files")
+            yield from retract(source)
+        elif source.folder and is_bare and (source.file.stem.lower() in _PROJECT_FILES or source.suffix in HTML):
             yield Note("left out: HTML, README and similar files with no front matter")
         elif is_bare and source.suffix in HTML:
             yield from retract(source)
@@ -85,7 +88,9 @@ def _records(source: Source, document: Document, options: Options) -> Iterator[R
         fields["title"], body = heading[1], body[heading.end() :]
     fields.setdefault("title", readable(site.untitled(source.file)))
     worked_out = _worked_out(source, post, fields) | {"id": site.id(source.file, written), "body": body.strip()}
-    fields |= {field: value for field, value in worked_out.items() if field not in options.columns}
+    present = {"", *map(visibility.plain, known)}
+    chosen = {field for field, name in options.columns.items() if visibility.plain(name) in present}
+    fields |= {field: value for field, value in worked_out.items() if field not in chosen}
     fields.setdefault("id", worked_out["id"])
     withheld = "its front matter is a script" if document.scripted else post.withheld
     withheld = withheld or visibility.reason_in(known, options.columns)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from html import escape
 from html.parser import HTMLParser
 from typing import Any, NamedTuple
 
@@ -17,7 +18,7 @@ _SIGNS = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _CHARACTERS_AT_ONCE = 2**16
-_PARAMETER = re.compile(r"&(?=\w+=)")  # Python's parser would read `&copy=1` in a URL as ©=1
+_MISREAD = re.compile(r"&(?=\w+=)|<(?=!\[)")  # Python's parser takes `&copy=1` in a URL for ©=1, and fails on `<![`
 _OWN_NOTES = re.compile(r"\[linkding-notes\].*?(\[/linkding-notes\]|\Z)", re.DOTALL)
 _BROWSERS_OWN = {"personal_toolbar_folder", "unfiled_bookmarks_folder"}
 _MICROSECOND_DIGITS = 15
@@ -42,7 +43,7 @@ def _bookmarks(source: Source) -> Iterator[Table]:
     parser = _Parser()
     with source.text() as text:
         while lines := text.readlines(_CHARACTERS_AT_ONCE):
-            parser.feed(_PARAMETER.sub("&amp;", "".join(lines).replace("\0", " ")))
+            parser.feed(_MISREAD.sub(lambda mark: escape(mark[0]), "".join(lines).replace("\0", " ")))
             yield from parser.take()
     parser.feed("<dt>")  # ends the last bookmark, unless the file was cut off inside a tag
     yield from parser.take()

@@ -22,10 +22,12 @@ STRAY = "\ufffd"
 
 _CHARACTERS_AT_ONCE = 2**16
 _LONGEST_MARK = 64
+_SAMPLE, _FEW_STRAYS = 2**17, 10
+_PROPER_START = re.compile(rb"<\?xml\s|<!DOCTYPE|<(\w+:)?(rss|feed|RDF)\s")
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _UNESCAPED = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?:\w{1,32};|#\w{1,8};)?|<(?![\w/!?])|<(?=\d)", re.DOTALL)
 _PREFIX = re.compile(r"[<\s](?!xml)([A-Za-z_][A-Za-z0-9_.-]*):[A-Za-z_]")
-_SAFE: dict[str, bool] = {"resolve_entities": False, "no_network": True, "remove_comments": True}
+_SAFE: dict[str, bool] = {"resolve_entities": False, "no_network": True, "remove_comments": True, "remove_pis": True}
 
 
 class Fragment(NamedTuple):
@@ -38,13 +40,14 @@ class Fragment(NamedTuple):
 def root_of(source: Source) -> Any:
     """The root element, with as much of its content as the file's first bytes hold."""
     start = source.first_bytes()
-    start = start[max(start.find(b"<?xml", 0, 4096), 0) :]  # plugins print warnings ahead of the declaration
+    if proper := _PROPER_START.search(start, 0, 4096):  # plugins print blank lines and warnings ahead of it
+        start = start[proper.start() :]
     try:
         root = etree.fromstring(start, etree.XMLParser(recover=True, **_SAFE))
     except etree.XMLSyntaxError:
         root = None
     if root is None:
-        raise UnknownFormatError("the file is not XML")
+        raise UnknownFormatError("the file is not XML, or not in the encoding that it declares")
     if (declared := root.getroottree().docinfo.internalDTD) is not None and declared.entities():
         raise BadFileError("the file declares XML entities, which are never expanded; remove its DOCTYPE")
     return root
@@ -72,6 +75,10 @@ class Records:
         self._parser = etree.XMLParser(huge_tree=True, **_SAFE)
         self._namespaces = dict(self.root.nsmap)
         self._opening = _opening(self._namespaces)
+        with self._text() as text:
+            accents = re.findall("[^\0-\x7f]", text.read(_SAMPLE))
+        if accents.count(STRAY) > max(_FEW_STRAYS, len(accents) / 2):  # blanking them all would ruin the text
+            raise UnicodeError
 
     def fragments(self) -> Iterator[Fragment]:
         """In order. A `BadFileError` follows them if the file ends between two records."""

@@ -47,8 +47,9 @@ def unconfigured(folder: Path, named: Path) -> Site:
     for above in folder, *folder.parents:
         if above.name in POST_FOLDERS and above.parent.name == "source":
             return Hexo(above.parent.parent, named)
-        if above.name in POST_FOLDERS:
-            return Jekyll(_jekyll_root(above, named), named)
+        if above.name in POST_FOLDERS:  # other generators borrow the folder's name, but not the dates in its files'
+            is_jekyll = above.name == "_drafts" or any(above.parent.glob("_posts/**/[0-9]*-*-*-*"))
+            return Jekyll(_jekyll_root(above, named), named) if is_jekyll else Plain(above.parent, named)
         if above.name == "content":
             has_sections = any(above.glob("_index.*")) or any(above.glob("*/_index.*"))
             return (Hugo if has_sections else Plain)(above.parent, named)

@@ -66,6 +66,9 @@ class Common(Site):
     def url(self, file: Path, fields: Fields, date: datetime | None) -> str | None:
         return next(filter(None, (data.string(fields.get(name)) for name in ("url", "link", "permalink"))), None)
 
+    def shown(self, body: str) -> str:
+        return body
+
     def _data_for(self, file: Path) -> Iterator[Fields | None]:
         """What data files say of a post, the nearest last. None stands for one that cannot be followed."""
         for folder in reversed(file.parents):

@@ -54,8 +54,11 @@ class Hexo(Site):
     def folders(self) -> list[Path]:
         return [self._source / name for name in sorted(POST_FOLDERS)]
 
+    def extent(self) -> list[Path]:
+        return [*self.folders(), *(path for path in self._source.glob("_*") if path.name != "_data")]
+
     def files(self, below: Path) -> list[Path]:
-        return files_in(self.folders(), below)
+        return files_in(self.extent(), below)
 
     def ignored(self, file: Path) -> str | None:
         inner = file.relative_to(self._source)
@@ -82,9 +85,12 @@ class Hexo(Site):
             fields.pop("published", None)
         elif folder == "_drafts":
             withheld = "in `_drafts`"
+        tags_key = next((key for key in ("tags", "tag") if fields.get(key)), None)
+        locked = data.listed(data.table(self._config.get("encrypt")).get("tags"))
+        if {data.string(data.table(tag).get("name")) for tag in locked} & set(data.strings(fields.get(tags_key or ""))):
+            withheld = "one of its tags has a password"
         language = next(iter(data.strings(self._config.get("language"))), None)
         url = self._url(fields, named, date and date.astimezone(self._zone))
-        tags_key = next((key for key in ("tags", "tag") if fields.get(key)), None)
         return Post(fields, date, url, withheld, tags_key, named.get("lang") or language)
 
     def _setting(self, name: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from functools import cached_property
+from glob import glob
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,6 @@ from app.importers.sites.site import (
     Post,
     Site,
     is_on,
-    matches,
     moment,
     url_of,
     zone_of,
@@ -31,7 +31,6 @@ _CONFIGS = ("_config.yml", "_config.yaml", "_config.toml")
 
 _ALWAYS_EXCLUDED = ["gemfiles", "vendor/bundle/", "vendor/cache/", "vendor/gems/", "vendor/ruby/"]
 _DATED_NAME = re.compile(r"(\d{2,4})-(\d\d?)-(\d\d?)-(.*)")
-_COMMENT = re.compile(r"\{%-?\s*comment\s*-?%\}.*?(\{%-?\s*endcomment\s*-?%\}|\Z)|(\{%-?\s*raw\b.*?(endraw|\Z))", re.S)
 _STYLES = {
     "none": "/:categories/:title:output_ext",
     "date": "/:categories/:year/:month/:day/:title:output_ext",
@@ -58,6 +57,7 @@ class Jekyll(Site):
         self._source = Path(os.path.abspath(root / self._setting("source")))
         self._home = self._source / self._setting("collections_dir")
         self._zone = zone_of(self._config.get("timezone"))
+        self._scopes: dict[str, tuple[str, ...]] = {}
         self.base_url = f"{self._setting('url').rstrip('/')}/{self._setting('baseurl').strip('/')}".rstrip("/")
 
     @staticmethod
@@ -85,12 +85,11 @@ class Jekyll(Site):
 
     def inherited(self, file: Path) -> Fields:
         """A longer path outranks a shorter, then a scope with a type one without, and then a later an earlier."""
-        path = file.relative_to(self._home if file.is_relative_to(self._home) else self._source).as_posix()
         kind, ranked = self._collection(file), []
         for entry in map(data.table, data.listed(self._config.get("defaults"))):
             scope = data.table(entry.get("scope"))
             prefix = data.string(scope.get("path")).removeprefix("/")
-            if data.string(scope.get("type", kind)) in (kind, kind.removesuffix("s")) and self._in_scope(path, prefix):
+            if data.string(scope.get("type", kind)) in (kind, kind.removesuffix("s")) and self._in_scope(file, prefix):
                 ranked.append(((len(prefix), "type" in scope), data.table(entry.get("values"))))
         return {key: value for _, values in sorted(ranked, key=lambda entry: entry[0]) for key, value in values.items()}
 
@@ -120,9 +119,6 @@ class Jekyll(Site):
 
     def untitled(self, file: Path) -> str:
         return " ".join(word.capitalize() for word in _slug(file).split("-"))
-
-    def shown(self, body: str) -> str:
-        return _COMMENT.sub(lambda block: block[2] or "", body)
 
     def _setting(self, name: str) -> str:
         return data.string(self._config.get(name))
@@ -164,9 +160,15 @@ class Jekyll(Site):
         is_built = path == self.root / (self._setting("destination") or "_site")
         return (is_special and path != self._home) or is_built or _fits(inner, set(excluded) - set(included))
 
-    def _in_scope(self, path: str, prefix: str) -> bool:
-        prefix = prefix.removeprefix(f"{self._setting('collections_dir')}/")
-        return matches(path, [prefix, f"{prefix.rstrip('/')}/**"]) if "*" in prefix else path.startswith(prefix)
+    def _in_scope(self, file: Path, scope: str) -> bool:
+        """A scope is the start of a path. A glob stands for the paths that it finds."""
+        if scope not in self._scopes:
+            found = glob(scope, root_dir=self._source, recursive=True) if "*" in scope else [scope]
+            self._scopes[scope] = tuple(self._below_home(path.replace(os.sep, "/")) for path in found)
+        return self._below_home(file.relative_to(self._source).as_posix()).startswith(self._scopes[scope])
+
+    def _below_home(self, path: str) -> str:
+        return path.removeprefix(f"{self._setting('collections_dir')}/")
 
     def _date(self, file: Path, fields: Fields, style: DateStyle | None) -> datetime | None:
         date = moment(fields, "date", style, UTC if isinstance(fields.get("date"), data.Timestamp) else self._zone)

@@ -26,6 +26,13 @@ MARKDOWN = frozenset({".md", ".markdown", ".mdown", ".mkd", ".mkdn", ".mkdown", 
 HTML = frozenset({".html", ".htm"})
 POST_FOLDERS = frozenset({"_posts", "_drafts"})
 
+# Comments and encrypted parts, as Liquid's tags and Hugo's shortcodes mark them. `raw` only quotes such marks.
+_UNSHOWN = re.compile(
+    r"(?P<raw>\{%-?\s*raw\b.*?(?:endraw|\Z))"
+    r"|\{%-?\s*comment\s*-?%\}.*?(?:\{%-?\s*endcomment\s*-?%\}|\Z)"
+    r"|\{\{[<%]\s*(?P<name>(?:hugo-)?encrypt\w*)\s.*?(?:\{\{[<%]\s*/\s*(?P=name)\s*[>%]\}\}|\Z)",
+    re.DOTALL,
+)
 _OWN_TABLES = ("params", "taxonomies", "extra")
 
 
@@ -66,12 +73,16 @@ class Site:
         """Where its posts may be."""
         return [self.root]
 
+    def extent(self) -> list[Path]:
+        """Those, and folders that look like them but which it does not publish."""
+        return self.folders()
+
     def governs(self, path: Path) -> bool:
         """Whether a file or folder that was named is part of the site, and does not merely lie in its repository."""
-        if any(folder.is_relative_to(path) for folder in self.folders()):
+        if any(folder.is_relative_to(path) for folder in self.extent()):
             return True
-        has_pages = path.is_file() or any(file.suffix.lower() in self.suffixes for file in walk(path))
-        return any(map(path.is_relative_to, self.folders())) and has_pages
+        is_inside = any(map(path.is_relative_to, self.extent()))
+        return is_inside and (path.is_file() or any(file.suffix.lower() in self.suffixes for file in walk(path)))
 
     def files(self, below: Path) -> list[Path]:
         """All that could be taken for a post, whether it is one or not."""
@@ -106,7 +117,7 @@ class Site:
 
     def shown(self, body: str) -> str:
         """A body without what the generator keeps from readers."""
-        return body
+        return _UNSHOWN.sub(lambda block: block["raw"] or "", body)
 
     def origin(self, path: Path) -> Origin:
         inner = "" if path == self.root else Path(os.path.relpath(path, self.root)).as_posix()

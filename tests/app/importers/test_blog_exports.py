@@ -212,6 +212,13 @@ def test_atom_drafts_under_any_prefix(read, prefix, namespace):
     assert [(item.hidden, item.language) for item in found.items] == [(True, "de"), (None, "de")]
 
 
+def test_a_broken_feed_keeps_its_drafts_hidden_and_drops_an_entry_that_is_cut_off(read):
+    control = '<a:control xmlns:a="http://www.w3.org/2007/app"><a:draft>yes</a:draft></a:control>'
+    content = atom(entry(1, "<summary>R & D</summary>"), entry(2, control), entry(3))
+    assert [item.hidden for item in read("a.atom", content).items] == [None, True, None]
+    assert [item.id for item in read("a.atom", content.partition("<a:control")[0]).items] == ["1"]
+
+
 def kind(name):
     scheme, term = "http://schemas.google.com/g/2005#kind", f"http://schemas.google.com/blogger/2008/kind#{name}"
     return f'<category scheme="{scheme}" term="{term}"/>'
@@ -334,3 +341,8 @@ def test_other_formats_are_refused_by_name(read, name, content, cause):
     found = read(name, content)
     assert found.items == []
     assert cause in found.problems[0]
+
+
+def test_an_export_in_another_encoding_than_it_declares_is_not_blanked(read):
+    found = read("a.xml", wordpress(wordpress_post(1, "crème brûlée " * 9)).encode("cp1252"))
+    assert (found.items, "not UTF-8" in found.problems[0]) == ([], True)

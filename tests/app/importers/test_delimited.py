@@ -148,7 +148,12 @@ def test_columns_that_are_not_read_are_noted(read):
         ("deleted_at", "2024-05-17", True),
         ("deleted_at", "NULL", None),
         ("access", "subscribers", True),
-        ("private_notes", "yes", None),
+        ("paid_subscribers_only", "1", True),
+        ("hiddenByModerator", "yes", True),
+        ("privacyStatus", "unlisted", True),
+        ("private_notes", "Ask Ada", None),
+        ("not_private", "yes", None),
+        ("shared", "152", False),
     ],
 )
 def test_what_hides_an_item(read, column, value, hidden):
@@ -167,6 +172,10 @@ def test_an_unknown_status_is_not_guessed(read):
     content = "title,status\nSalt,embargoed\n"
     assert "status: 'embargoed' is not a state" in read("posts.csv", content).problems[0]
     assert read("posts.csv", content, columns={"status": ""}).item.title == "Salt"
+
+
+def test_a_nul_in_a_text_is_blanked(read):
+    assert read("posts.csv", "title\nSea\0salt\n").item.title == "Sea salt"
 
 
 def test_a_long_body(read):

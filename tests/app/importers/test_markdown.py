@@ -80,7 +80,7 @@ def test_broken_front_matter_is_named_and_never_published(read, content, problem
 
 @pytest.mark.parametrize(
     "line",
-    ["status: evergreen", "user: ada\nrating: 4\ntype: review", "hideToc: true", "hide: [footer]", "share: false"],
+    ["status: evergreen", "user: ada\nrating: 4\ntype: review", "toc_hidden: true", "hide: [footer]", "share: false"],
 )
 def test_a_sites_own_keys_do_no_harm(read, line):
     assert read("salt.md", f"---\ntitle: Salt\n{line}\n---\n").item.hidden is False
@@ -90,6 +90,7 @@ def test_a_key_can_be_named_or_left_unread(read):
     content = "---\ntitle: Salt\npaid: true\ngeheim: true\ntags: [a]\nthemen: [b]\n---\n"
     item = read("salt.md", content, columns={"paid": "", "tags": "themen"}).item
     assert (item.hidden, item.tags) == (False, ["b"])
+    assert read("salt.md", f"{content}Text", columns={"body": "Of a table"}).item.body == "Text"
     assert read("salt.md", content, columns={"paid": "", "hidden": "geheim"}).item.hidden is True
 
 

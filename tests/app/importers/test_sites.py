@@ -217,6 +217,32 @@ def test_other_generators(site, generator):
     assert list(shown(site(files)).values()) == urls
 
 
+@pytest.mark.parametrize(
+    ("name", "config", "folder"),
+    [
+        ("hugo.toml", "contentDir = 'content/en'", "content/private"),
+        ("_config.yml", "source_dir: source", "source/_old"),
+    ],
+)
+def test_naming_a_folder_that_the_site_does_not_publish(site, name, config, folder):
+    assert shown(site({name: config, f"{folder}/a.md": POST}) / folder) == {}
+
+
+def test_encrypted_text_is_not_shown(site):
+    locked = '{{% hugo-encryptor "key" %}}nutmeg{{% /hugo-encryptor %}}'
+    root = site({"hugo/hugo.toml": "", "hugo/content/a.md": POST + locked})
+    site({"hexo/_config.yml": "encrypt: {tags: [{name: diary}]}", "hexo/source/_posts/b.md": post("tags: diary")})
+    assert [(item.body, item.hidden) for item in found_in(root).items] == [
+        ("Season early.", True),
+        ("Season early.", False),
+    ]
+
+
+def test_a_site_of_an_unknown_generator(site):
+    files = {"package.json": '{"name": "blog"}', "data/staff.json": '[{"name": "Ada"}]'}
+    assert list(shown(site(files | {"_posts/salt.md": POST, "_posts/_parked.md": POST}))) == ["salt"]
+
+
 def test_a_vault_that_publishes_nothing_is_taken_as_public_without_its_comments(site):
     item = found_in(site({".obsidian/app.json": "{}", "Salt.md": "Season %%mine%%early. `%%`"})).item
     assert (item.hidden, item.body) == (False, "Season early. `%%`")

@@ -51,9 +51,11 @@ class Hugo(Site):
     def folders(self) -> list[Path]:
         return [mount.folder for mount in self._config.mounts]
 
+    def extent(self) -> list[Path]:
+        return [*self.folders(), self.root / "content"]
+
     def files(self, below: Path) -> list[Path]:
-        usual = self.root / "content"
-        return files_in([*self.folders(), usual if usual.is_dir() else self.root], below)
+        return files_in(self.extent() if (self.root / "content").is_dir() else [self.root], below)
 
     def ignored(self, file: Path) -> str | None:
         return self._content.left_out(file)

@@ -106,7 +106,7 @@ class Content:
         *folders, name = map(readable, inner.parts)
         language = mount.language or self._config.default_language
         stem, dot, code = name.rpartition(".")
-        if dot and code.lower() in (self._config.languages or [language]):
+        if dot and (code.lower() in (language, *self._config.languages) or self._config.is_disabled(code.lower())):
             name, language = stem, code.lower()
         index = name.lower() if name.lower() in ("index", "_index") else None
         return Page(file, language, tuple(folders if index else [*folders, name]), index)
