@@ -14,7 +14,7 @@ from typing import IO, Any
 from app.importers import sites
 from app.importers.sites.obsidian import Obsidian
 from app.importers.sites.plain import Plain
-from app.importers.sites.site import Site, is_walked
+from app.importers.sites.site import Site, anchor, is_walked
 from app.schemas import Origin
 
 _DECOMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
@@ -72,15 +72,23 @@ class Source:
 def find(paths: Iterable[Path]) -> list[Source]:
     """Files in the order given, and those of a folder in the order of their names."""
     sources = []
-    beside: dict[Path, tuple[Site, Path]] = {}  # a shell may name thousands of files in one folder
+    known: dict[tuple[str, Path, Path], Site] = {}
+
+    def site_of(path: Path) -> tuple[Site, Path]:
+        """A shell may name thousands of a site's files or bundles, and the site should be surveyed once."""
+        site, folder = _site_of(path)
+        key = site.generator, site.root, folder if isinstance(site, Plain) else anchor(folder / path.name, folder)
+        return known.setdefault(key, site), folder
+
+    beside: dict[Path, tuple[Site, Path]] = {}
     for path in paths:
         if path.is_dir():
-            sources += _sources_in(path)
+            sources += _sources_in(path, *site_of(path))
         elif not path.is_file():
             raise OSError(f"{path} is not a regular file or a folder." if path.exists() else f"{path} does not exist.")
         elif _plain(path).suffix.lower() in sites.SUFFIXES:
             if path.parent not in beside:
-                beside[path.parent] = _site_of(path)
+                beside[path.parent] = site_of(path)
             site, folder = beside[path.parent]
             sources.append(Source(path, None, site, folder / path.name))
         else:
@@ -98,8 +106,7 @@ def _site_of(path: Path) -> tuple[Site, Path]:
     return sites.unconfigured(spelt, spelt), spelt
 
 
-def _sources_in(folder: Path) -> list[Source]:
-    outer, named = _site_of(folder)
+def _sources_in(folder: Path, outer: Site, named: Path) -> list[Source]:
     found: dict[Site, list[Path]] = {outer: []}
     _share_out(named, outer, found)
     sources = [

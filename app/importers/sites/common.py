@@ -6,6 +6,9 @@ from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
+import regex
+from anyascii import anyascii
+
 from app.importers.options import DateStyle
 from app.importers.records import BadFileError
 from app.importers.sites import data
@@ -85,6 +88,11 @@ class Common(Site):
 def data_names(stem: str) -> list[str]:
     """As Eleventy names them, after a folder or a post."""
     return [f"{stem}.json", *(f"{stem}.11tydata{suffix}" for suffix in (".json", ".yaml", ".yml", *_SCRIPTS))]
+
+
+def transliterated(text: str) -> str:
+    """In ASCII, for a slug. Each Chinese character is a word."""
+    return anyascii(regex.sub(r"\p{Han}", r"\g<0> ", text))
 
 
 def shared_data(file: Path) -> Fields | None:

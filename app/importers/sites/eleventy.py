@@ -66,9 +66,7 @@ class Eleventy(Common):
     def url(self, file: Path, fields: Fields, date: datetime | None) -> str | None:
         """None for a permalink that is a template."""
         *folders, name = file.relative_to(self._input).with_suffix("").parts
-        usual = "/".join(
-            [*folders, "" if name in ("index", *folders[-1:]) else re.sub(r"\d{4}-\d\d-\d\d-", "", name), ""]
-        )
+        usual = "/".join([*folders, "" if name in ("index", *folders[-1:]) else name, ""])
         path = data.string(fields.get("permalink")) or usual
         return None if "{" in path else url_of(self.base_url, path.removesuffix("index.html"))
 

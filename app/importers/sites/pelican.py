@@ -8,11 +8,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from anyascii import anyascii
-
 from app.importers.options import DateStyle
 from app.importers.sites import data
-from app.importers.sites.common import Common
+from app.importers.sites.common import Common, transliterated
 from app.importers.sites.data import Fields
 from app.importers.sites.site import Post, url_of, zone_of
 
@@ -124,4 +122,4 @@ def _literals(script: Path) -> Fields:
 
 
 def _slugify(text: str) -> str:
-    return re.sub(r"[-\s]+", "-", re.sub(r"[^\w\s-]", "", anyascii(text)).strip()).lower()
+    return re.sub(r"[-\s]+", "-", re.sub(r"[^\w\s-]", "", transliterated(text)).strip()).lower()

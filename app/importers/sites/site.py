@@ -136,11 +136,11 @@ class Site:
         """In the order of their claim to an id: drafts last, and those nearer the root first."""
         tops = (top for top in self.folders() if top.is_dir())
         files = (file for top in tops for file in self.files(top) if not self.left_out(file))
-        return sorted(files, key=lambda file: ("_drafts" in file.parts, len(_anchor(file, self.named).parts)))
+        return sorted(files, key=lambda file: ("_drafts" in file.parts, len(anchor(file, self.named).parts)))
 
     @cached_property
     def _short_paths(self) -> dict[str, Path]:
-        near = (file for file in reversed(self._posts) if file.is_relative_to(_anchor(file, self.named)))
+        near = (file for file in reversed(self._posts) if file.is_relative_to(anchor(file, self.named)))
         return {short_path(file, self.named): file for file in near}
 
     @cached_property
@@ -174,13 +174,14 @@ def is_walked(name: str) -> bool:
 
 def short_path(file: Path, named: Path) -> str:
     """Below `content`, `_posts` or `_drafts`, and so the same whichever of a site's folders is imported."""
-    inner = file.relative_to(_anchor(file, named)).with_suffix("")
+    inner = file.relative_to(anchor(file, named)).with_suffix("")
     if inner.name == "index":  # a page bundle
         inner = inner.parent if inner.parent.name else Path(file.parent.name)
     return readable(inner.as_posix())
 
 
-def _anchor(file: Path, named: Path) -> Path:
+def anchor(file: Path, named: Path) -> Path:
+    """The folder that a file's id starts at."""
     return next((parent for parent in file.parents if parent.name == "content" or parent.name in POST_FOLDERS), named)
 
 

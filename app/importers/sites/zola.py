@@ -4,13 +4,12 @@ import re
 from datetime import datetime
 from pathlib import Path
 
-from anyascii import anyascii
 from wcmatch import fnmatch
 
 from app.importers.options import DateStyle
 from app.importers.records import BadFileError
 from app.importers.sites import data, front_matter
-from app.importers.sites.common import Common
+from app.importers.sites.common import Common, transliterated
 from app.importers.sites.data import Fields
 from app.importers.sites.site import Post, is_on, url_of
 
@@ -67,7 +66,7 @@ class Zola(Common):
             name = name[dated.end() :]
         slug = data.string(fields.get("slug")) or name
         if slugify.get("paths", "on") == "on":
-            slug = re.sub("[^a-z0-9]+", "-", anyascii(slug).lower()).strip("-")
+            slug = re.sub("[^a-z0-9]+", "-", transliterated(slug).lower()).strip("-")
         return url_of(self.base_url, "/".join([self._language(file), *folders, slug, ""]))
 
     def _language(self, file: Path) -> str:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from app.importers import sources
 from app.schemas import Origin
 from tests.app.importers.helpers import MAY_17, found_in
 
@@ -172,11 +173,11 @@ OTHERS = {
         {
             "pelicanconf.py": "DEFAULT_METADATA = {'status': 'draft'}\nARTICLE_URL = '{date:%Y}/{slug}/'",
             "publishconf.py": "from pelicanconf import *\nSITEURL = 'https://example.com'",
-            "content/a.md": "Title: Crème brûlée!\nDate: 2024-05-17\nStatus: published\n\nText",
+            "content/a.md": "Title: Crème brûlée 海盐!\nDate: 2024-05-17\nStatus: published\n\nText",
             "content/b.md": "Title: Sugar\nDate: 2024-05-17\n\nText",
             "content/pages/c.md": "Title: About\nStatus: published\n\nText",
         },
-        ["https://example.com/2024/creme-brulee/"],
+        ["https://example.com/2024/creme-brulee-hai-yan/"],
     ),
     "Pelican, computed": ({"pelicanconf.py": "DEFAULT_METADATA = usual()", "content/a.md": POST}, []),
     "Astro": (
@@ -251,3 +252,8 @@ def test_a_vault_that_publishes_nothing_is_taken_as_public_without_its_comments(
 def test_a_folder_of_tables_in_a_sites_repository_is_not_part_of_the_site(site):
     root = site({"_config.yml": "", "_posts/2024-05-17-a.md": POST, "exports/posts.csv": "id,title\n7,Salt\n"})
     assert found_in(root / "exports").item.id == "7"
+
+
+def test_a_site_is_surveyed_once_for_all_the_bundles_that_a_shell_names(site):
+    root = site({"hugo.toml": "", "content/a/index.md": POST, "content/b/index.md": POST})
+    assert len({source.site for source in sources.find([root / "content/a", root / "content/b/index.md"])}) == 1
