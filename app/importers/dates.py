@@ -18,7 +18,6 @@ _NUMBER = re.compile(r"[-+]?\d+(\.\d*)?(e\+?\d+)?", re.IGNORECASE)
 _YYYYMMDD = re.compile(r"(19|20)\d\d[01]\d[0-3]\d([0-2]\d[0-5]\d[0-5]\d)?")
 _ALL_DIGITS = re.compile(r"(?<![\d:])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
 _CJK_DATE = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
-_LEAP_SECOND = re.compile(r"(?<=\d\d:\d\d:)60")
 _ZONE_BEFORE_OFFSET = re.compile(r"(GMT|UTC) ?(?=[-+]\d)")  # dateutil would read GMT+8 as eight hours behind
 _ZONE_HOURS = {
     "UT": 0,
@@ -71,7 +70,9 @@ def _read(value: object, style: DateStyle | None) -> datetime | float | None:
         return _from_digits(text, style)
     if "-" in text:
         with suppress(ValueError):
-            return datetime.fromisoformat(_LEAP_SECOND.sub("59", text.upper()))
+            return datetime.fromisoformat(text.upper())
+        with suppress(ValueError):
+            return parse_time(text)  # which also takes a leap second
     return _from_words(text, style)
 
 

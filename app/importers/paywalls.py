@@ -5,7 +5,7 @@ from collections import defaultdict
 
 _GHOST_BLOCK = re.compile(r"<!--\s*kg-gated-block:(begin|end)\b([^<>]*)>?")
 _GHOST_OPEN_TO_ALL = re.compile(r"""(?<![\w"'])nonMember:["']?true\b""")
-_WORDPRESS_BLOCK = re.compile(r"<!--\s*(/?)wp:([\w/-]+)((?:(?!<!--|-->).)*?)(/?)-->", re.S)
+_WORDPRESS_BLOCK = re.compile(r"<!--\s*(/?)wp:([\w-]++(?:/[\w-]++)?+)((?:(?!<!--|-->).)*?)(/?)-->", re.S)
 _UNSHOWN = re.compile(r'"blockVisibility"\s*:\s*false|"hideBlock"\s*:\s*true|"logged-in"')
 _MEMBERS_SHORTCODES = (
     "restrict|membership|members?|members_only|members_access|members_logged_in|private|hide|premium|paywall|s2if|"

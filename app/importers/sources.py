@@ -13,8 +13,9 @@ from typing import IO, Any
 
 from app.importers import sites
 from app.importers.sites.obsidian import Obsidian
+from app.importers.sites.paths import anchor, is_walked
 from app.importers.sites.plain import Plain
-from app.importers.sites.site import Site, anchor, is_walked
+from app.importers.sites.site import Site
 from app.schemas import Origin
 
 _DECOMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}

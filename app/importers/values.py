@@ -2,11 +2,13 @@
 
 import html
 import re
+from contextlib import suppress
 from typing import Any
 
 import yaml
+from pydantic import TypeAdapter
 
-from app.schemas import MAX_LANGUAGE
+from app.schemas import Language
 from core.text.tags import fold
 
 _TAG_SEPARATORS = [re.compile(pattern) for pattern in (r"\|", "[;；]", "[,，、\n]")]
@@ -14,13 +16,13 @@ _ANGLED_TAGS = re.compile(r"(<[^<>]+>)+")
 _NO_GENRES = "(no genres listed)"
 _NAME_KEYS = ("name", "nick", "login", "username", "slug", "id")
 _ADDRESS_KEYS = ("url", "src", "path", "image", "feature", "filename")
-_LANGUAGE = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})*")
 _BREAK = re.compile(r"</?(br|p|div|li)\b[^<>]*>", re.IGNORECASE)
 _MARKUP = re.compile(
     r"</?(a|abbr|b|big|cite|code|del|em|font|i|img|ins|kbd|mark|q|s|small|span|strike|strong|su[bp]|tt|u|[ou]l|wbr)"
     r"(\s[^<>]*)?/?>",
     re.IGNORECASE,
 )
+_valid_language = TypeAdapter(Language).validator.validate_python
 
 FLAGS = dict.fromkeys(["true", "yes", "on", "t", "y", "1", "1.0"], True)
 FLAGS |= dict.fromkeys(["false", "no", "off", "f", "n", "0", "0.0"], False)
@@ -67,8 +69,9 @@ def tags(value: Any) -> list[Any]:
 
 def language(value: Any) -> str | None:
     """A BCP 47 tag, also from a locale such as `pt_BR`. None for anything else, such as `Python`."""
-    tag = value.strip().replace("_", "-") if isinstance(value, str) else ""
-    return tag if len(tag) <= MAX_LANGUAGE and _LANGUAGE.fullmatch(tag) else None
+    with suppress(ValueError):
+        return _valid_language(value.strip().replace("_", "-")) if isinstance(value, str) else None
+    return None
 
 
 def address(value: Any) -> str | None:

@@ -180,7 +180,7 @@ def jekyll_site(root, draw):
     settings = some(
         draw,
         0.6,
-        timezone=["Asia/Tokyo", "America/Los_Angeles"],
+        timezone=["Asia/Tokyo", "America/Los_Angeles", "GMT+8", "Asia/Beijing"],
         baseurl=["/blog"],
         permalink=["pretty", "ordinal", "weekdate", "none", "/:slugified_categories/:short_year/:i_month/:slug"],
         exclude=[["old"], ["old/", "*7.md"], ["_posts/private"], ["tech/_posts/2021/*"]],

@@ -21,7 +21,7 @@ from app.importers.formats import (
 )
 from app.importers.options import Options
 from app.importers.records import BadFileError, Folder, Note, Problem, Record, Table, UnknownFormatError
-from app.importers.sites.site import HTML, MARKDOWN
+from app.importers.sites.paths import HTML, MARKDOWN
 from app.importers.sources import Source
 
 Reader = Callable[[Source, Options], Iterator[Table | Record]]

@@ -14,17 +14,18 @@ from app.importers.formats import refusals
 from app.importers.options import Options
 from app.importers.records import BadFileError, Note, Problem, Record, Unpublished, cause_of
 from app.importers.sites import data, front_matter
-from app.importers.sites.common import Common
+from app.importers.sites.fields import flattened
 from app.importers.sites.front_matter import Document
 from app.importers.sites.obsidian import Obsidian
+from app.importers.sites.paths import HTML, POST_FOLDERS, readable, short_path
 from app.importers.sites.plain import Plain
-from app.importers.sites.site import HTML, POST_FOLDERS, Post, flattened, readable, short_path
+from app.importers.sites.site import Post
 from app.importers.sources import Source
 
 _HEADING = re.compile(r"\s*# +(.+)")
 _PROJECT_FILES = {"readme", "license", "changelog", "contributing"}
 _BARE_HTML = "neither a post with front matter nor a bookmark file; import the site's folder, export or feed"
-_KEY = re.compile(r"""^[\s"'{]*([\w-]+)["']?\s*[:=](?![\s"']*false\b)""", re.MULTILINE)
+_KEY = re.compile(r"""^[ \t"'{]*([\w-]+)["']?[ \t]*[:=](?![\s"']*false\b)""", re.MULTILINE)
 
 
 def read_post(source: Source, options: Options) -> Iterator[Record]:
@@ -43,7 +44,7 @@ def read_post(source: Source, options: Options) -> Iterator[Record]:
             yield Problem(f"the file is {refusals.of(source.suffix, text) or _BARE_HTML}")
         else:
             yield from _records(source, document, options)
-    except (BadFileError, ValueError, AmbiguousDateError) as error:
+    except (BadFileError, ValueError, OverflowError, AmbiguousDateError) as error:
         yield _problem(error)
         if any(map(visibility.field_of, _KEY.findall(text))):  # the edit that broke it may have been meant to hide it
             yield from retract(source)
@@ -55,7 +56,7 @@ def read_draft(source: Source, options: Options) -> Iterator[Record]:
         source = Source(source.path)
     try:
         yield from _records(source, front_matter.split(_text(source)), options)
-    except (ValueError, AmbiguousDateError) as error:
+    except (ValueError, OverflowError, AmbiguousDateError) as error:
         yield _problem(error)
 
 
@@ -103,10 +104,11 @@ def _records(source: Source, document: Document, options: Options) -> Iterator[R
 
 def _worked_out(source: Source, post: Post, fields: dict[str, Any]) -> dict[str, Any]:
     """The fields on which the generator has the last word."""
-    known = flattened(post.fields)
+    known, author = flattened(post.fields), values.name(fields.get("author"))
     worked_out = {
         "url": post.url,
-        "created_at": post.date or (fields.get("created_at") if isinstance(source.site, Common) else None),
+        "created_at": post.date,
+        "author": None if isinstance(author, bool | dict | list) else author,  # some themes keep settings there
         "published": None,
         "language": values.language(fields.get("language")) or post.language,
         "section": post.section or fields.get("section"),

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from app.importers import values, visibility
 from app.importers.formats import bookmarks
 from app.importers.options import Options
-from app.importers.records import Record, Table, Unpublished
-from app.importers.sites.site import short_path
+from app.importers.records import Problem, Record, Table, Unpublished
+from app.importers.sites.paths import short_path
 from app.importers.sources import Source
 
 _SIGNS = re.compile(
@@ -39,13 +39,16 @@ def read(source: Source, options: Options) -> Iterator[Table | Record]:
     yield from bookmarks.items(_bookmarks(source))
 
 
-def _bookmarks(source: Source) -> Iterator[Table]:
+def _bookmarks(source: Source) -> Iterator[Table | Record]:
     parser = _Parser()
     with source.text() as text:
         while lines := text.readlines(_CHARACTERS_AT_ONCE):
             parser.feed(_MISREAD.sub(lambda mark: escape(mark[0]), "".join(lines).replace("\0", " ")))
             yield from parser.take()
-    parser.feed("<dt>")  # ends the last bookmark, unless the file was cut off inside a tag
+    if parser.rawdata.startswith("<"):  # the tag may have been about to say that it is private
+        yield Problem("the file ends inside a tag, so bookmarks may be missing", parser.getpos()[0])
+        parser.rawdata = ""
+    parser.feed("<dt>")  # ends the last bookmark
     yield from parser.take()
 
 

@@ -10,9 +10,10 @@ from app.importers.sites.hexo import Hexo
 from app.importers.sites.hugo import Hugo
 from app.importers.sites.jekyll import Jekyll
 from app.importers.sites.obsidian import Obsidian
+from app.importers.sites.paths import POST_FOLDERS
 from app.importers.sites.pelican import Pelican
 from app.importers.sites.plain import Plain
-from app.importers.sites.site import POST_FOLDERS, Site
+from app.importers.sites.site import Site
 from app.importers.sites.zola import Zola
 
 # Zola's configuration has the same name as Hugo's, and Hexo's as Jekyll's. The stricter test comes first.

@@ -7,28 +7,24 @@ from pathlib import Path
 from app.importers.sites import data
 from app.importers.sites.common import Common
 from app.importers.sites.data import Fields
-from app.importers.sites.site import MARKDOWN, url_of
+from app.importers.sites.paths import MARKDOWN, url_of
 
-_CONFIGS = [f"astro.config.{suffix}" for suffix in ("mjs", "js", "cjs", "ts", "mts")]
 _COLLECTIONS = ("src/content.config.ts", "src/content.config.js", "src/content.config.mjs", "src/content/config.ts")
 
 
 class Astro(Common):
     generator = "Astro"
+    configs = tuple(f"astro.config.{suffix}" for suffix in ("mjs", "js", "cjs", "ts", "mts"))
     suffixes = MARKDOWN
 
     def __init__(self, root: Path, named: Path) -> None:
         super().__init__(root, named)
-        script = next(data.text_of(root / name) for name in _CONFIGS if (root / name).is_file())
+        script = self._config_text()
         self.base_url = url_of(data.literal(script, "site"), data.literal(script, "base"))
         schemas = "".join(data.text_of(root / name) for name in _COLLECTIONS if (root / name).is_file())
         self._bases = [root / base for base in re.findall(r"""\bbase:\s*["'](?:\./)?(?!src\b)([^"'.]+)["']""", schemas)]
         flags = re.findall(r"(\w+):\s*z\s*\.boolean\(\)[\w\s.()]*?\.default\((true|false)\)", schemas)
         self._defaults = data.table(dict(flags))
-
-    @staticmethod
-    def is_at(folder: Path, names: set[str]) -> bool:
-        return not names.isdisjoint(_CONFIGS)
 
     def folders(self) -> list[Path]:
         return [self.root / "src", *self._bases]

@@ -13,9 +13,14 @@ from app.importers.options import DateStyle
 from app.importers.records import BadFileError
 from app.importers.sites import data
 from app.importers.sites.data import Fields
-from app.importers.sites.site import Post, Site, has_passed, is_off, is_on, moment
+from app.importers.sites.fields import has_passed, is_off, is_on, moment
+from app.importers.sites.site import Post, Site
+from app.importers.visibility import plain
 
-_DATES = "publishdate pubdate pubdatetime date published_at created_at createdat created published"
+_DATES = (
+    "publishdate pubdate pubdatetime date publishedat datepublished postdate createdat created creationdate datetime "
+    "timestamp published"
+)
 _EXPIRIES = ("expirydate", "unpublishdate")
 _DATED_NAME = re.compile(r"\d{4}-\d\d-\d\d")
 SHARED_DATA = ("_data.yml", "_data.yaml", "_data.json", ".meta.yml", "_metadata.yml")
@@ -47,7 +52,8 @@ class Common(Site):
         return Post(fields, date, self.url(file, fields, date), withheld)
 
     def date(self, file: Path, fields: Fields, style: DateStyle | None) -> datetime | None:
-        dates = (moment(fields, name, style, self.zone) for name in _DATES.split())
+        spelt = {plain(name): value for name, value in fields.items()}
+        dates = (moment(spelt, name, style, self.zone) for name in _DATES.split())
         dated = _DATED_NAME.match(self.untitled(file))
         return next(filter(None, dates), None) or moment({"name": dated and dated[0]}, "name", style, self.zone)
 
@@ -68,9 +74,6 @@ class Common(Site):
 
     def url(self, file: Path, fields: Fields, date: datetime | None) -> str | None:
         return next(filter(None, (data.string(fields.get(name)) for name in ("url", "link", "permalink"))), None)
-
-    def shown(self, body: str) -> str:
-        return body
 
     def _data_for(self, file: Path) -> Iterator[Fields | None]:
         """What data files say of a post, the nearest last. None stands for one that cannot be followed."""

@@ -39,6 +39,13 @@ class _Loader(Composer, CParser, SafeConstructor, BaseResolver):
         for part in Composer, SafeConstructor, BaseResolver:
             part.__init__(self)
 
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        """A template's `{{ name }}` is a mapping whose key is a mapping, which Ruby allows and Python does not."""
+        blank = yaml.ScalarNode(self.DEFAULT_SCALAR_TAG, "")
+        if isinstance(node, yaml.MappingNode):
+            node.value = [(key if isinstance(key, yaml.ScalarNode) else blank, value) for key, value in node.value]
+        return super().construct_mapping(node, deep)
+
 
 _Loader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile(r"(~|null|)$"), ["~", "n", ""])
 _Loader.add_implicit_resolver("tag:yaml.org,2002:merge", re.compile(r"<<$"), ["<"])
@@ -55,7 +62,7 @@ def parse(text: str, suffix: str, first_line: int = 1) -> Any:
         if suffix == ".json":
             return JSON.decode(text)
         spaced = _TAB_INDENT.sub(lambda tabs: "  " * len(tabs[0]), _NOT_YAML.sub(" ", text))  # as Hexo allows
-        return yaml.load(spaced, _Loader)
+        return next(yaml.load_all(spaced, _Loader), None)  # a configuration may end with `---`
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise fault(error, first_line) from None
 

@@ -7,28 +7,24 @@ from pathlib import Path
 from app.importers.sites import data
 from app.importers.sites.common import Common
 from app.importers.sites.data import Fields
-from app.importers.sites.site import MARKDOWN, matches, url_of
+from app.importers.sites.paths import MARKDOWN, matches, url_of
 
-_CONFIGS = [f"docusaurus.config.{suffix}" for suffix in ("js", "ts", "mjs", "cjs")]
 _DATED_PATH = re.compile(r"(.*?)(\d{4})[-/](\d\d?)[-/](\d\d?)[-/]?(.*)")
 _NUMBERED = re.compile(r"^\d+\s*[-_.]+\s*(?=[^-_.\s\d])")
 
 
 class Docusaurus(Common):
     generator = "Docusaurus"
+    configs = tuple(f"docusaurus.config.{suffix}" for suffix in ("js", "ts", "mjs", "cjs"))
     suffixes = MARKDOWN
 
     def __init__(self, root: Path, named: Path) -> None:
         super().__init__(root, named)
-        script = next(data.text_of(root / name) for name in _CONFIGS if (root / name).is_file())
+        script = self._config_text()
         self.base_url = url_of(data.literal(script, "url"), data.literal(script, "baseUrl"))
         self._has_own_routes = "routeBasePath" in script
         lists = re.findall(r"\bexclude:\s*\[([^\]]*)\]", script)
         self._excluded = re.findall(r"""["']([^"']+)["']""", "".join(lists))
-
-    @staticmethod
-    def is_at(folder: Path, names: set[str]) -> bool:
-        return not names.isdisjoint(_CONFIGS)
 
     def folders(self) -> list[Path]:
         return [self.root / "blog", self.root / "docs"]

@@ -9,10 +9,10 @@ from app.importers.options import DateStyle
 from app.importers.sites import data
 from app.importers.sites.common import Common, shared_data
 from app.importers.sites.data import Fields
-from app.importers.sites.site import Post, matches, url_of, walk
+from app.importers.sites.paths import matches, url_of, walk
+from app.importers.sites.site import Post
 from app.importers.visibility import field_of
 
-_CONFIGS = (".eleventy.js", ".eleventy.cjs", *(f"eleventy.config.{suffix}" for suffix in ("js", "mjs", "cjs", "ts")))
 _LITERAL = r"""\s*["'`]([^"'`$]+)["'`]"""
 _FOLDERS = {"output": "_site", "includes": "_includes", "layouts": "_layouts", "data": "_data"}
 _COMPUTED_DATES = {"created", "last modified", "git created", "git last modified"}
@@ -20,10 +20,11 @@ _COMPUTED_DATES = {"created", "last modified", "git created", "git last modified
 
 class Eleventy(Common):
     generator = "Eleventy"
+    configs = (".eleventy.js", ".eleventy.cjs", *(f"eleventy.config.{suffix}" for suffix in ("js", "mjs", "cjs", "ts")))
 
     def __init__(self, root: Path, named: Path) -> None:
         super().__init__(root, named)
-        self._script = next(data.text_of(root / name) for name in _CONFIGS if (root / name).is_file())
+        self._script = self._config_text()
         self.base_url = data.literal(self._script, "pathPrefix")
         self._input = self._folder(root, "input", ".")
         self._own = {
@@ -39,10 +40,6 @@ class Eleventy(Common):
         self._has_global_rules = any(map(_may_hide, shared)) or bool(
             re.search(r"""addGlobalData\(\s*["'`](draft|permalink|eleventyExclude)""", self._script)
         )
-
-    @staticmethod
-    def is_at(folder: Path, names: set[str]) -> bool:
-        return not names.isdisjoint(_CONFIGS)
 
     def folders(self) -> list[Path]:
         return [self._input]

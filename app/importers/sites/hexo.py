@@ -12,18 +12,9 @@ from urllib.parse import urljoin
 from app.importers.options import DateStyle
 from app.importers.sites import data
 from app.importers.sites.data import Fields
-from app.importers.sites.site import (
-    POST_FOLDERS,
-    Post,
-    Site,
-    files_in,
-    is_off,
-    is_on,
-    matches,
-    moment,
-    url_of,
-    zone_of,
-)
+from app.importers.sites.fields import is_off, is_on, moment, zone_of
+from app.importers.sites.paths import POST_FOLDERS, files_in, matches, url_of
+from app.importers.sites.site import Post, Site
 
 _OWN_SETTINGS = re.compile(r"^(source_dir|new_post_name|skip_render|public_dir) *:", re.MULTILINE)
 _TOKEN = re.compile(r":(\w*[^_\W])")
@@ -34,17 +25,18 @@ _SPECIAL = re.compile(r"""[\s~`!@#$%^&*()\-_+=[\]{}|\\;:"'<>,.?/]+""")
 
 class Hexo(Site):
     generator = "Hexo"
+    configs = ("_config.yml",)
 
     def __init__(self, root: Path, named: Path) -> None:
         super().__init__(root, named)
-        self._config = data.table(data.load(root / "_config.yml")) if (root / "_config.yml").is_file() else {}
+        self._config = self._config_table()
         self._source = Path(os.path.abspath(root / (self._setting("source_dir") or "source")))
         self._zone = zone_of(self._config.get("timezone"))
         self._new_name = self._setting("new_post_name") or ":title.md"
         self.base_url = urljoin(self._setting("url"), self._setting("root"))
 
-    @staticmethod
-    def is_at(folder: Path, names: set[str]) -> bool:
+    @classmethod
+    def is_at(cls, folder: Path, names: set[str]) -> bool:
         if "_config.yml" not in names:
             return False
         config = data.text_of(folder / "_config.yml")
@@ -79,7 +71,7 @@ class Hexo(Site):
         day = [named.get("year"), named.get("month") or named.get("i_month"), named.get("day") or named.get("i_day")]
         date = moment(fields, "date", style, self._zone)
         if date is None and all(day):
-            date = moment({"the file's name": "-".join(map(str, day))}, "the file's name", style, self._zone)
+            date = moment({"name": "-".join(map(str, day))}, "name", style, self._zone)
         withheld = None
         if is_on(self._config.get("render_drafts")):
             fields.pop("published", None)

@@ -3,7 +3,8 @@
 import os
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from fnmatch import fnmatchcase
 from functools import cached_property
 from glob import glob
@@ -15,22 +16,15 @@ import regex
 from app.importers.options import DateStyle
 from app.importers.sites import data
 from app.importers.sites.data import Fields
-from app.importers.sites.site import (
-    HTML,
-    MARKDOWN,
-    POST_FOLDERS,
-    Post,
-    Site,
-    is_on,
-    moment,
-    url_of,
-    zone_of,
-)
-
-_CONFIGS = ("_config.yml", "_config.yaml", "_config.toml")
+from app.importers.sites.fields import is_on, moment, zone_of
+from app.importers.sites.paths import HTML, MARKDOWN, POST_FOLDERS, url_of
+from app.importers.sites.site import Post, Site
 
 _ALWAYS_EXCLUDED = ["gemfiles", "vendor/bundle/", "vendor/cache/", "vendor/gems/", "vendor/ruby/"]
 _DATED_NAME = re.compile(r"(\d{2,4})-(\d\d?)-(\d\d?)-(.*)")
+_COMMENT = re.compile(
+    r"(?P<raw>\{%-?\s*raw\b.*?(endraw|\Z))|\{%-?\s*comment\s*-?%\}.*?(\{%-?\s*endcomment\s*-?%\}|\Z)", re.DOTALL
+)
 _STYLES = {
     "none": "/:categories/:title:output_ext",
     "date": "/:categories/:year/:month/:day/:title:output_ext",
@@ -47,29 +41,28 @@ class Jekyll(Site):
     """Pages and other collections are read only from a folder that holds no posts."""
 
     generator = "Jekyll"
+    configs = ("_config.yml", "_config.yaml", "_config.toml")
     suffixes = MARKDOWN | HTML | {".textile", ".adoc", ".asciidoc"}
 
     def __init__(self, root: Path, named: Path) -> None:
         super().__init__(root, named)
-        configs = [root / name for name in _CONFIGS if (root / name).is_file()]
-        self._is_configured = bool(configs)
-        self._config = data.table(data.load(configs[0])) if configs else {}
+        self._config = self._config_table()
         self._source = Path(os.path.abspath(root / self._setting("source")))
         self._home = self._source / self._setting("collections_dir")
-        self._zone = zone_of(self._config.get("timezone"))
+        self._zone = _zone(self._setting("timezone"))
         self._scopes: dict[str, tuple[str, ...]] = {}
         self.base_url = f"{self._setting('url').rstrip('/')}/{self._setting('baseurl').strip('/')}".rstrip("/")
 
-    @staticmethod
-    def is_at(folder: Path, names: set[str]) -> bool:
-        return not names.isdisjoint(_CONFIGS)
-
     def folders(self) -> list[Path]:
-        return [self._source] if self._is_configured else [self.named, *(self.root / name for name in POST_FOLDERS)]
+        return [self._source] if self._config_file else [self.named, *(self.root / name for name in POST_FOLDERS)]
+
+    def extent(self) -> list[Path]:
+        return [self.root] if self._config_file else self.folders()
 
     def files(self, below: Path) -> list[Path]:
         files = super().files(below)
-        return [file for file in files if POST_FOLDERS.intersection(file.relative_to(self.root).parts)] or files
+        posts = [file for file in files if POST_FOLDERS.intersection(file.relative_to(self.root).parts)]
+        return posts if posts or (below / "_posts").is_dir() else files
 
     def ignored(self, file: Path) -> str | None:
         folder = self._collection_folder(file)
@@ -119,6 +112,9 @@ class Jekyll(Site):
 
     def untitled(self, file: Path) -> str:
         return " ".join(word.capitalize() for word in _slug(file).split("-"))
+
+    def shown(self, body: str) -> str:
+        return _COMMENT.sub(lambda block: block["raw"] or "", body)
 
     def _setting(self, name: str) -> str:
         return data.string(self._config.get(name))
@@ -173,9 +169,7 @@ class Jekyll(Site):
     def _date(self, file: Path, fields: Fields, style: DateStyle | None) -> datetime | None:
         date = moment(fields, "date", style, UTC if isinstance(fields.get("date"), data.Timestamp) else self._zone)
         if date is None and (dated := _DATED_NAME.match(file.stem)):
-            date = moment(
-                {"the file's name": "-".join(dated.groups()[:3])}, "the file's name", "year-first", self._zone
-            )
+            date = moment({"name": "-".join(dated.groups()[:3])}, "name", "year-first", self._zone)
         return date and date.astimezone(self._zone)
 
     def _url(self, file: Path, fields: Fields, date: datetime | None) -> str | None:
@@ -210,6 +204,14 @@ class Jekyll(Site):
         except KeyError:
             return None
         return url_of(self.base_url, re.sub(r"[^/]*/\.\./$", "", filled).replace("..", "/").replace("./", ""))
+
+
+def _zone(name: str) -> tzinfo:
+    """Jekyll leaves it to the C library, for which `GMT+8` is behind UTC, and a name that it lacks is UTC."""
+    with suppress(OSError):
+        return zone_of(name)
+    posix = re.fullmatch(r"[A-Za-z]{3,}([-+]?1?\d)", name)
+    return timezone(-timedelta(hours=int(posix[1]))) if posix else UTC
 
 
 def _fits(path: str, patterns: Any) -> bool:

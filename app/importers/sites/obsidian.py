@@ -9,7 +9,8 @@ from app.importers.records import BadFileError
 from app.importers.sites import data, front_matter
 from app.importers.sites.common import Common
 from app.importers.sites.data import Fields
-from app.importers.sites.site import MARKDOWN, is_on, matches
+from app.importers.sites.fields import is_on
+from app.importers.sites.paths import MARKDOWN, matches
 
 _QUARTZ = "quartz.config.ts"
 _COMMENT = re.compile(r"(```.*?```|`[^`\n]*`)|%%.*?(?:%%|\Z)", re.DOTALL)
@@ -28,8 +29,8 @@ class Obsidian(Common):
         self._ignored += data.strings(self._options("templates").get("folder"))
         self._publish = self._options("publish")
 
-    @staticmethod
-    def is_at(folder: Path, names: set[str]) -> bool:
+    @classmethod
+    def is_at(cls, folder: Path, names: set[str]) -> bool:
         return bool(names & {".obsidian", _QUARTZ})
 
     def folders(self) -> list[Path]:

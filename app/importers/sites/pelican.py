@@ -12,7 +12,9 @@ from app.importers.options import DateStyle
 from app.importers.sites import data
 from app.importers.sites.common import Common, transliterated
 from app.importers.sites.data import Fields
-from app.importers.sites.site import Post, url_of, zone_of
+from app.importers.sites.fields import zone_of
+from app.importers.sites.paths import url_of
+from app.importers.sites.site import Post
 
 _COMPUTED = object()
 _DECIDING = ("DEFAULT_METADATA", "EXTRA_PATH_METADATA", "IGNORE_FILES", "ARTICLE_PATHS", "ARTICLE_EXCLUDES")
@@ -21,6 +23,7 @@ _PLACEHOLDER = re.compile(r"\{(\w+)(?::([^{}]*))?\}")
 
 class Pelican(Common):
     generator = "Pelican"
+    configs = ("pelicanconf.py",)
 
     def __init__(self, root: Path, named: Path) -> None:
         super().__init__(root, named)
@@ -30,10 +33,6 @@ class Pelican(Common):
         self._content = Path(os.path.abspath(root / (self._setting("PATH") or "content")))
         self.zone = zone_of(self._settings.get("TIMEZONE"))
         self.base_url = self._setting("SITEURL")
-
-    @staticmethod
-    def is_at(folder: Path, names: set[str]) -> bool:
-        return "pelicanconf.py" in names
 
     def folders(self) -> list[Path]:
         return [self._content]

@@ -7,7 +7,8 @@ from typing import Any
 from app.importers import values
 from app.importers.sites.common import SHARED_DATA, Common, data_names
 from app.importers.sites.data import Fields
-from app.importers.sites.site import MARKDOWN, POST_FOLDERS, flattened, short_path, walk
+from app.importers.sites.fields import flattened
+from app.importers.sites.paths import MARKDOWN, POST_FOLDERS, short_path, walk
 
 
 class Plain(Common):

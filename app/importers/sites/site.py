@@ -1,39 +1,27 @@
 """What all static sites have in common. Each generator's file says where it differs."""
 
 import os
-import re
-from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from datetime import UTC, datetime, tzinfo
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
-from unicodedata import normalize
-from urllib.parse import quote
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
-
-from wcmatch import glob
 
 from app.importers import values
-from app.importers.dates import read_moment, style_of
 from app.importers.options import DateStyle
 from app.importers.records import BadFileError
 from app.importers.sites import data, front_matter
 from app.importers.sites.data import Fields
-from app.schemas import Origin
-
-MARKDOWN = frozenset({".md", ".markdown", ".mdown", ".mkd", ".mkdn", ".mkdown", ".mdx"})
-HTML = frozenset({".html", ".htm"})
-POST_FOLDERS = frozenset({"_posts", "_drafts"})
-
-# Comments and encrypted parts, as Liquid's tags and Hugo's shortcodes mark them. `raw` only quotes such marks.
-_UNSHOWN = re.compile(
-    r"(?P<raw>\{%-?\s*raw\b.*?(?:endraw|\Z))"
-    r"|\{%-?\s*comment\s*-?%\}.*?(?:\{%-?\s*endcomment\s*-?%\}|\Z)"
-    r"|\{\{[<%]\s*(?P<name>(?:hugo-)?encrypt\w*)\s.*?(?:\{\{[<%]\s*/\s*(?P=name)\s*[>%]\}\}|\Z)",
-    re.DOTALL,
+from app.importers.sites.fields import flattened
+from app.importers.sites.paths import (
+    HTML,
+    MARKDOWN,
+    anchor,
+    readable,
+    short_path,
+    walk,
 )
-_OWN_TABLES = ("params", "taxonomies", "extra")
+from app.schemas import Origin
 
 
 class Post(NamedTuple):
@@ -56,18 +44,21 @@ class Site:
     """The rules of the site at `root`, for an import that named the folder `named` or a file in it."""
 
     generator: ClassVar[str]
+    configs: ClassVar[tuple[str, ...]] = ()
+    """The names that its configuration file may have, best first."""
     suffixes: ClassVar[frozenset[str]] = MARKDOWN | HTML
 
     def __init__(self, root: Path, named: Path) -> None:
         self.root = root
         self.named = named
         self.base_url = ""
+        self._config_file = next((root / name for name in self.configs if (root / name).is_file()), None)
         self._real_root = readable(os.path.realpath(root))
 
-    @staticmethod
-    def is_at(folder: Path, names: set[str]) -> bool:
+    @classmethod
+    def is_at(cls, folder: Path, names: set[str]) -> bool:
         """Whether a folder, which holds `names`, is the root of such a site."""
-        raise NotImplementedError
+        return not names.isdisjoint(cls.configs)
 
     def folders(self) -> list[Path]:
         """Where its posts may be."""
@@ -117,7 +108,7 @@ class Site:
 
     def shown(self, body: str) -> str:
         """A body without what the generator keeps from readers."""
-        return _UNSHOWN.sub(lambda block: block["raw"] or "", body)
+        return body
 
     def origin(self, path: Path) -> Origin:
         inner = "" if path == self.root else Path(os.path.relpath(path, self.root)).as_posix()
@@ -130,6 +121,12 @@ class Site:
             return own
         short = short_path(file, self.named)
         return short if self._short_paths.get(short, file) == file else self.origin(file).path
+
+    def _config_text(self) -> str:
+        return data.text_of(self._config_file) if self._config_file else ""
+
+    def _config_table(self) -> Fields:
+        return data.table(data.load(self._config_file)) if self._config_file else {}
 
     @cached_property
     def _posts(self) -> list[Path]:
@@ -151,89 +148,3 @@ class Site:
                 own = flattened(front_matter.read(file).fields or {}).get("id")
                 owners.setdefault(data.string(values.name(own)), file)
         return owners
-
-
-def files_in(folders: Iterable[Path], below: Path) -> list[Path]:
-    """The files that are both in one of some folders and below another."""
-    tops = (max(below, top) for top in folders if below.is_relative_to(top) or top.is_relative_to(below))
-    return sorted({file for top in tops if top.is_dir() for file in walk(top)})
-
-
-def walk(folder: Path) -> Iterator[Path]:
-    def fail(error: OSError) -> None:
-        raise error
-
-    for parent, folders, names in os.walk(folder, onerror=fail):
-        folders[:] = filter(is_walked, folders)
-        yield from (Path(parent, name) for name in names if is_walked(name))
-
-
-def is_walked(name: str) -> bool:
-    return not name.startswith(".") and name != "node_modules"
-
-
-def short_path(file: Path, named: Path) -> str:
-    """Below `content`, `_posts` or `_drafts`, and so the same whichever of a site's folders is imported."""
-    inner = file.relative_to(anchor(file, named)).with_suffix("")
-    if inner.name == "index":  # a page bundle
-        inner = inner.parent if inner.parent.name else Path(file.parent.name)
-    return readable(inner.as_posix())
-
-
-def anchor(file: Path, named: Path) -> Path:
-    """The folder that a file's id starts at."""
-    return next((parent for parent in file.parents if parent.name == "content" or parent.name in POST_FOLDERS), named)
-
-
-def readable(name: str) -> str:
-    """A file's name as text, the same on every system."""
-    return normalize("NFC", os.fsencode(name).decode(errors="replace"))
-
-
-def flattened(fields: Fields) -> Fields:
-    """With the fields that Hugo and Zola keep in tables of their own."""
-    for name in _OWN_TABLES:
-        fields = data.table(fields.get(name)) | fields
-    return fields
-
-
-def moment(fields: Mapping[str, Any], name: str, style: DateStyle | None, zone: tzinfo = UTC) -> datetime | None:
-    """The time in a field. `published` is a flag on some sites and the date on others."""
-    value = fields.get(name)
-    if name == "published" and values.word(value) in values.FLAGS:
-        return None
-    try:
-        return read_moment(value, style or style_of([value]), zone)
-    except ValueError as error:
-        raise ValueError(f"{name}: {error}") from None
-
-
-def has_passed(time: datetime | None) -> bool:
-    return time is not None and time <= datetime.now(UTC)
-
-
-def zone_of(setting: Any) -> tzinfo:
-    try:
-        return ZoneInfo(name) if (name := data.string(setting).strip()) else UTC
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise OSError(f"the site's time zone {setting!r} is not known; write it like Europe/Berlin.") from None
-
-
-def is_on(setting: Any) -> bool:
-    return values.FLAGS.get(values.word(setting), False)
-
-
-def is_off(setting: Any) -> bool:
-    return values.FLAGS.get(values.word(setting)) is False
-
-
-def matches(path: str, patterns: Any) -> bool:
-    """Whether a relative path fits any of some globs, in which only `**` crosses folders."""
-    flags = glob.GLOBSTAR | glob.BRACE | glob.EXTGLOB | glob.DOTGLOB | glob.NEGATE | glob.NEGATEALL | glob.FORCEUNIX
-    return glob.globmatch(path, [pattern.removeprefix("./") for pattern in data.strings(patterns)], flags=flags)
-
-
-def url_of(base: str, path: str) -> str:
-    """A path below a site's base URL, escaped as a browser would."""
-    escaped = quote(re.sub("/+", "/", f"/{readable(path)}"), safe="/!$&'()*+,;=:@%")
-    return base.rstrip("/") + re.sub("%(?![0-9A-Fa-f]{2})", "%25", escaped)

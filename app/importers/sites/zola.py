@@ -11,26 +11,28 @@ from app.importers.records import BadFileError
 from app.importers.sites import data, front_matter
 from app.importers.sites.common import Common, transliterated
 from app.importers.sites.data import Fields
-from app.importers.sites.site import Post, is_on, url_of
+from app.importers.sites.fields import is_on
+from app.importers.sites.paths import url_of
+from app.importers.sites.site import Post
 
-_CONFIGS = ("zola.toml", "config.toml")
 _DATED_NAME = re.compile(r"\d{4}-\d\d-\d\d(T[\d:.]+(Z|[-+]\d\d:\d\d))?\s?[-_]\s?(?=.)")
 
 
 class Zola(Common):
     generator = "Zola"
+    configs = ("zola.toml", "config.toml")
     suffixes = frozenset({".md"})
 
     def __init__(self, root: Path, named: Path) -> None:
         super().__init__(root, named)
-        self._config = data.table(data.load(next(root / name for name in _CONFIGS if (root / name).is_file())))
+        self._config = self._config_table()
         self._content = root / "content"
         self._default_language = data.string(self._config.get("default_language"))
         self.base_url = data.string(self._config.get("base_url"))
 
-    @staticmethod
-    def is_at(folder: Path, names: set[str]) -> bool:
-        configs = (data.text_of(folder / name) for name in _CONFIGS if name in names)
+    @classmethod
+    def is_at(cls, folder: Path, names: set[str]) -> bool:
+        configs = (data.text_of(folder / name) for name in cls.configs if name in names)
         return "content" in names and any(re.search(r"^\s*base_url *=", text, re.MULTILINE) for text in configs)
 
     def folders(self) -> list[Path]:

@@ -57,6 +57,7 @@ def test_a_private_bookmark_that_is_cut_off_is_never_shown(read):
     for end in range(start, NETSCAPE.index("My clinic")):
         shown = [item for item in read("a.html", NETSCAPE[:end]).items if not item.hidden]
         assert [(item.url, item.body) for item in shown] == [(RYE, "A wet dough.")]
+    assert "ends inside a tag" in read("a.html", NETSCAPE[: start + 9]).problems[0]
 
 
 def test_a_link_too_long_for_an_id(read):

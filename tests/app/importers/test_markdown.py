@@ -80,7 +80,14 @@ def test_broken_front_matter_is_named_and_never_published(read, content, problem
 
 @pytest.mark.parametrize(
     "line",
-    ["status: evergreen", "user: ada\nrating: 4\ntype: review", "toc_hidden: true", "hide: [footer]", "share: false"],
+    [
+        "status: evergreen",
+        "user: ada\nrating: 4\ntype: review",
+        "toc_hidden: true",
+        "hide: [footer]",
+        "share: false",
+        "author: {twitter: ada}\ntime: 45 minutes",
+    ],
 )
 def test_a_sites_own_keys_do_no_harm(read, line):
     assert read("salt.md", f"---\ntitle: Salt\n{line}\n---\n").item.hidden is False

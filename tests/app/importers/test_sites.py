@@ -85,7 +85,7 @@ def test_a_cascade_that_cannot_be_followed_hides_and_says_why(site, section, why
     ("name", "content", "cause"),
     [
         ("hugo.toml", "\nbaseURL = x\n", "hugo.toml:2: the site's configuration"),
-        ("_config.yml", "timezone: Mars", "Mars"),
+        ("pelicanconf.py", "TIMEZONE = 'Mars'", "Mars"),
     ],
 )
 def test_a_site_whose_configuration_cannot_be_read_is_refused(site, name, content, cause):
@@ -122,6 +122,13 @@ def test_only_clashing_ids_get_longer(site, config):
     names = ["_drafts/2024-05-17-a.md", "food/_posts/2024-05-17-a.md", "tech/_posts/2024-05-17-a.md"]
     root = site(config | dict.fromkeys([*names, "tech/_posts/2024-05-17-b.md"], POST))
     assert [item.id for item in found_in(root).items] == [names[0], "2024-05-17-a", names[2], "2024-05-17-b"]
+
+
+def test_jekylls_configuration_as_people_write_it(site):
+    config = "---\ntimezone: Asia/Beijing\nlogo: {{ site.url }}\nonly: !ruby/regexp /a/\nbaseurl: /blog\n---\n"
+    assert shown(site({"_config.yml": config, "_posts/2024-05-17-a.md": POST})) == {
+        "2024-05-17-a": "/blog/2024/05/17/a.html"
+    }
 
 
 def test_jekylls_collections_are_read_when_named(site):
@@ -257,3 +264,7 @@ def test_a_folder_of_tables_in_a_sites_repository_is_not_part_of_the_site(site):
 def test_a_site_is_surveyed_once_for_all_the_bundles_that_a_shell_names(site):
     root = site({"hugo.toml": "", "content/a/index.md": POST, "content/b/index.md": POST})
     assert len({source.site for source in sources.find([root / "content/a", root / "content/b/index.md"])}) == 1
+
+
+def test_a_jekyll_site_that_has_lost_its_posts_does_not_offer_its_pages(site):
+    assert shown(site({"_config.yml": "", "_posts/.keep": "", "about.md": POST})) == {}

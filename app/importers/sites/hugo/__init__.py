@@ -8,19 +8,11 @@ from app.importers.options import DateStyle
 from app.importers.records import BadFileError
 from app.importers.sites import data, front_matter
 from app.importers.sites.data import Fields
+from app.importers.sites.fields import flattened, has_passed, is_off, is_on, moment, zone_of
 from app.importers.sites.hugo import config, permalinks, targets
 from app.importers.sites.hugo.content import SUFFIXES, Content, Page
-from app.importers.sites.site import (
-    Post,
-    Site,
-    files_in,
-    flattened,
-    has_passed,
-    is_off,
-    is_on,
-    moment,
-    zone_of,
-)
+from app.importers.sites.paths import files_in
+from app.importers.sites.site import Post, Site
 from app.importers.visibility import field_of
 
 _DATE_KEYS = {
@@ -30,6 +22,7 @@ _DATE_KEYS = {
 }
 _ALIASES = {"publishdate": ["pubdate", "published"], "lastmod": ["modified"], "expirydate": ["unpublishdate"]}
 _DATED_NAME = re.compile(r"(\d{4}-\d\d-\d\d)(?:[-_T ](\d\d)[-_:](\d\d)[-_:](\d\d))?[-_ ]*(.*)")
+_ENCRYPTED = re.compile(r"\{\{[<%]\s*((?:hugo-)?encrypt\w*)\s.*?(\{\{[<%]\s*/\s*\1\s*[>%]\}\}|\Z)", re.DOTALL)
 _ABOUT_PUBLISHING = {"headless", "build", "_build", "sites", "date", "expirydate", "unpublishdate", "publishdate"}
 
 
@@ -44,8 +37,8 @@ class Hugo(Site):
         self._front_matter: dict[Path, Fields | None] = {}
         self.base_url = data.string(self._config.settings.get("baseurl"))
 
-    @staticmethod
-    def is_at(folder: Path, names: set[str]) -> bool:
+    @classmethod
+    def is_at(cls, folder: Path, names: set[str]) -> bool:
         return config.is_at(folder, names)
 
     def folders(self) -> list[Path]:
@@ -86,6 +79,9 @@ class Hugo(Site):
             self._config.language_tag(page.language),
             page.section,
         )
+
+    def shown(self, body: str) -> str:
+        return _ENCRYPTED.sub("", body)
 
     def _date(self, kind: str, page: Page, fields: Fields, style: DateStyle | None) -> datetime | None:
         """The first that the page has of the fields that stand for a date. A dated name also gives it a slug."""

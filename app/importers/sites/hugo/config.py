@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from app.importers.sites import data
 from app.importers.sites.data import Fields
+from app.importers.sites.fields import is_on
 from app.importers.sites.hugo import targets
-from app.importers.sites.site import is_on, walk
+from app.importers.sites.paths import walk
 
 _NAMES = [f"{name}{suffix}" for name in ("hugo", "config") for suffix in data.SUFFIXES]
 _SIGNS = {"content", "archetypes"}

@@ -10,7 +10,7 @@ import regex
 from app.importers.sites import data
 from app.importers.sites.hugo import targets
 from app.importers.sites.hugo.config import Config, Mount
-from app.importers.sites.site import HTML, readable, walk
+from app.importers.sites.paths import HTML, readable, walk
 
 SUFFIXES = HTML | {".md", ".markdown", ".mdown", ".adoc", ".asciidoc", ".ad", ".org", ".pandoc", ".pdc", ".rst"}
 

@@ -10,10 +10,11 @@ import regex
 
 from app.importers.sites import data
 from app.importers.sites.data import Fields
+from app.importers.sites.fields import is_on
 from app.importers.sites.hugo import targets
 from app.importers.sites.hugo.config import Config
 from app.importers.sites.hugo.content import Page, logical
-from app.importers.sites.site import is_on, url_of
+from app.importers.sites.paths import url_of
 
 _TOKEN = re.compile(r"(?<!\\):(\w+)(?:\[(.+?)\])?")
 _UNSAFE = regex.compile(r"[^\p{L}\p{Nd}\p{M}\s./\\_#+~@%-]|%(?![0-9a-fA-F]{2})")
