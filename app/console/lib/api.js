@@ -47,7 +47,8 @@ async function call(method, route, body) {
 
 async function send(key, method, route, body) {
   const headers = { Authorization: `Bearer ${key}`, "Content-Type": "application/json" };
-  const reply = await fetch(route, { method, headers, body: JSON.stringify(body), cache: "no-store" }).catch(() => {
+  const url = `.${route}`; // relative, since a proxy may serve Tagloom under a path prefix
+  const reply = await fetch(url, { method, headers, body: JSON.stringify(body), cache: "no-store" }).catch(() => {
     throw new Error("Tagloom did not answer. Check that it is running.");
   });
   if (reply.ok) return reply.json();
