@@ -121,14 +121,9 @@ class Jobs:
                 return False
             pin = version != kept[0] if pin is None else pin
             if pin:
+                why = f"Model {version} was pinned before this job had ended."
                 for job in connection.execute(_UNFINISHED.where(jobs.c.reason != "erasure")).all():
-                    self._end(
-                        connection,
-                        job.id,
-                        "rejected",
-                        f"Model {version} was pinned before this job had ended.",
-                        was=job.state,
-                    )
+                    self._end(connection, job.id, "rejected", why, was=job.state)
             stage(connection, version)
             connection.execute(update(site).values(pinned=version if pin else None))
             return True

@@ -75,12 +75,7 @@ class Scheduler:
     def _tick(self) -> None:
         jobs, settings = self._store.jobs, self._store.settings
         situation = jobs.situation()
-        if not situation.rolling_back:
-            self._no_rollback_at = situation.now
-        elif situation.now > self._no_rollback_at + (
-            HANDOVER_SECONDS if self._store.models.loaders() else 2 * _TICK_SECONDS
-        ):
-            self._store.models.finish_rollback()  # the worker that began it has died
+        self._finish_abandoned_rollback(situation)
         if reason := due(situation, settings, self._damaged()):
             jobs.propose(reason, situation)
         while not self._stop.is_set() and (job := jobs.claim(settings.job_lease)):
@@ -89,3 +84,12 @@ class Scheduler:
         if situation.latest != self._tidied_after and (situation.latest is None or situation.latest.finished):
             snapshots.tidy(self._store)
             self._tidied_after = situation.latest
+
+    def _finish_abandoned_rollback(self, situation: Situation) -> None:
+        """The worker that began a rollback finishes it, unless it dies first."""
+        if not situation.rolling_back:
+            self._no_rollback_at = situation.now
+            return
+        patience = HANDOVER_SECONDS if self._store.models.loaders() else 2 * _TICK_SECONDS
+        if situation.now > self._no_rollback_at + patience:
+            self._store.models.finish_rollback()
