@@ -174,6 +174,7 @@ Id = Annotated[
     BeforeValidator(_digits),
     WithJsonSchema({"anyOf": _ID_FORMS}),
 ]
+IdText = Annotated[str, Field(max_length=MAX_ID), Storable]
 IdOrNew = Annotated[
     Id,
     BeforeValidator(lambda value: _new_id() if value is None else value),

@@ -6,8 +6,8 @@ piece at a time, so other requests get their turns.
 
 from collections.abc import Iterator
 
-from app.api.problems import InvalidError
 from app.schemas import MAX_BATCH_EVENTS, MAX_BATCH_ITEMS, MAX_BATCH_VALUES, MAX_TAGS
+from app.validation import InvalidError
 
 _PIECE = 2**16  # bytes
 _MOST_PARTS = 10 * MAX_BATCH_EVENTS  # objects, lists and fields: an event has seven

@@ -1,30 +1,22 @@
 """Errors, as RFC 9457 problem documents."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
 
 import orjson
 from fastapi.routing import APIRoute
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
 from app.store import DiskFullError, StoreError
+from app.validation import InvalidError
 from core.queries import UnknownError
 
 MEDIA_TYPE = "application/problem+json"
 RETRY_AFTER = {"Retry-After": "2"}
-
-_MOST_FAULTS = 20
-_LISTABLE = 50_000
-_LONGEST_FIELD = 100
-_CAUSES = {
-    "extra_forbidden": "there is no such field",
-    "missing": "this field is required",
-    "model_type": "Input should be an object",
-}
 
 
 class Fault(BaseModel):
@@ -38,31 +30,6 @@ class Problem(BaseModel):
     status: int
     detail: str
     errors: list[Fault] = Field(default=[], description="With a 422: each field at fault, up to twenty.")
-
-
-class InvalidError(Exception):
-    """Part of the request is not acceptable."""
-
-    def __init__(self, *faults: tuple[str, str]) -> None:
-        self.faults = faults
-
-    @classmethod
-    def of(cls, error: ValidationError, whole: str) -> "InvalidError":
-        """`whole` names what was validated, for the faults that are not in any one field."""
-        if error.error_count() > _LISTABLE:  # even fetching the first would mean building them all
-            return cls((whole, f"{error.error_count()} fields are unknown or invalid"))
-        found = error.errors(include_url=False, include_context=False, include_input=False)[:_MOST_FAULTS]
-        return cls(
-            *(
-                (_field(each["loc"]) or whole, _CAUSES.get(each["type"], each["msg"].removeprefix("Value error, ")))
-                for each in found
-            )
-        )
-
-
-def _field(location: Sequence[int | str]) -> str:
-    path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in location)
-    return path.removeprefix(".")[:_LONGEST_FIELD]
 
 
 def problem(status: int, detail: str, headers: Mapping[str, str] | None = None, **more: Any) -> Response:
@@ -85,8 +52,7 @@ async def _explain(request: Request, error: Exception) -> Response:
         request.scope["trouble"] = str(error)  # for the log
     match error:
         case InvalidError(faults=faults):
-            detail = "; ".join(f"{field}: {cause}" for field, cause in faults)
-            return problem(422, detail, errors=[{"field": field, "cause": cause} for field, cause in faults])
+            return problem(422, str(error), errors=[{"field": field, "cause": cause} for field, cause in faults])
         case HTTPException(status_code=405) if isinstance(request.scope.get("route"), APIRoute):
             path = request.scope["route"].path  # the router names the methods of only one of its routes
             methods = [method for route in request.app.routes if route.path == path for method in route.methods]

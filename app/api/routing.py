@@ -8,14 +8,13 @@ the route's `response_model`.
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from inspect import signature
-from typing import Annotated, Any, get_origin, get_type_hints
-from urllib.parse import parse_qsl
+from typing import Annotated, Any, get_type_hints
 
 import orjson
 from fastapi import APIRouter, Depends, Path, Request
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter
 from pydantic_core import from_json
 from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.exceptions import HTTPException
@@ -24,9 +23,10 @@ from starlette.types import Receive, Scope, Send
 
 from app.api.excess import refuse_excess
 from app.api.middleware import header
-from app.api.problems import InvalidError, documented
+from app.api.problems import documented
 from app.schemas import MAX_ID, MAX_REQUEST_BYTES, Input, Storable
 from app.serving.worker import Worker
+from app.validation import InvalidError, parse_query, validate
 
 _PARSE_IN_THREAD_BEYOND = 2**16  # bytes
 _TOO_LARGE = f"A request may be at most {MAX_REQUEST_BYTES // 2**20} MB."
@@ -94,9 +94,6 @@ class LeanRoute(APIRoute):
         self._path_types = {name: TypeAdapter(annotated[name]) for name in self.param_convertors}
         self._query_type: type[BaseModel] = types.get("query", Input)
         self._takes_query = "query" in types
-        self._repeatable = {
-            name for name, field in self._query_type.model_fields.items() if get_origin(field.annotation) is list
-        }
         self._body_type: type[BaseModel] | None = types.get("body")
         self._body_is_optional = "body" in types and isinstance(signature(endpoint).parameters["body"].default, Input)
         self.app = self._answer
@@ -115,19 +112,19 @@ class LeanRoute(APIRoute):
     async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
         worker: Worker = scope["app"].state.worker
         arguments = {
-            name: _validate(adapter.validate_python, scope["path_params"][name], name)
+            name: validate(adapter.validate_python, scope["path_params"][name], name)
             for name, adapter in self._path_types.items()
         }
         if self._takes_query or scope["query_string"]:  # a route that takes none refuses any
-            arguments["query"] = _validate(self._query_type.model_validate, self._query(scope), "query")
+            arguments["query"] = parse_query(self._query_type, scope["query_string"].decode(errors="replace"))
             if not self._takes_query:
                 del arguments["query"]
         if self._body_type:
             body = await _read(scope, receive)
             if len(body) > _PARSE_IN_THREAD_BEYOND:
-                arguments["body"] = await asyncio.to_thread(_validate, self._parse, body, "body")
+                arguments["body"] = await asyncio.to_thread(validate, self._parse, body, "body")
             elif body or not self._body_is_optional:
-                arguments["body"] = _validate(self._parse, body, "body")
+                arguments["body"] = validate(self._parse, body, "body")
 
         await worker.live.sync()
         reply = await self.endpoint(worker, **arguments)
@@ -149,24 +146,6 @@ class LeanRoute(APIRoute):
         except ValueError as error:
             raise InvalidError(("body", f"Invalid JSON: {error}")) from None
         return self._body_type.model_validate(value, strict=True)
-
-    def _query(self, scope: Scope) -> Json:
-        values: Json = {}
-        for name, value in parse_qsl(scope["query_string"].decode(errors="replace"), keep_blank_values=True):
-            if name in self._repeatable:
-                values.setdefault(name, []).append(value)
-            elif name in values:
-                raise InvalidError((name, "this parameter may be given only once"))
-            else:
-                values[name] = value
-        return values
-
-
-def _validate(validator: Callable[[Any], Any], value: Any, name: str) -> Any:
-    try:
-        return validator(value)
-    except ValidationError as error:
-        raise InvalidError.of(error, name) from None
 
 
 async def _read(scope: Scope, receive: Receive) -> bytes:

@@ -7,12 +7,12 @@ from fastapi import Query
 
 from app.api import cursors, replies
 from app.api.lists import Feed, Related, RelatedDraft, show
-from app.api.problems import InvalidError
 from app.api.requests import Top
 from app.api.routing import Json, PathId, ThisWorker, api_router, to_json
 from app.serving import metrics
 from app.serving.live import LiveEngine
 from app.serving.worker import Worker
+from app.validation import InvalidError
 from core.queries import ItemQuery, RelatedQuery, fingerprint
 
 router = api_router("Recommendations")
