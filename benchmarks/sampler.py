@@ -20,7 +20,8 @@ from core.models.topics.documents import Documents
 from core.models.topics.sampler import Corpus, Shape
 from core.models.topics.tokens import ALPHA, PRIORS, WORD
 from core.text.markup import prose
-from core.text.words import HASH_SHIFT, NUMBER, PAUSE, STOP, Text
+from core.text.tokens import HASH_SHIFT, NUMBER, PAUSE, STOP
+from core.text.words import Text
 
 MAX_WORDS = 400
 TURN = 10

@@ -39,7 +39,8 @@ from core.ranking import listing
 from core.ranking.pipeline import Pipeline
 from core.related import signals as related_signals
 from core.related.context import Content, ItemContext
-from core.site.items import DELETED, HIDDEN, read
+from core.site.drafts import read_draft
+from core.site.items import DELETED, HIDDEN
 from core.site.names import NONE
 from core.tagging import signals as tag_signals
 from core.tagging.context import Draft
@@ -48,8 +49,9 @@ from core.tagging.suggest import Completion, suggest
 from core.text.links import links
 from core.text.markup import prose
 from core.text.tags import fold
+from core.text.words import library_versions
 
-_MEANING = 4  # raise it when an array, a token or a feature comes to mean something else under the same name
+_MEANING = 6  # raise it when an array, a token or a feature comes to mean something else under the same name
 _UPDATED_AT_ONCE = 4
 
 
@@ -131,11 +133,13 @@ class Engine(State):
         if site.items.state[item] == DELETED:
             item = NONE
         if query.title or query.body or query.item is None:
-            text, quotable = read(query.title, prose(query.body)), True
+            title, body, quotable = query.title, prose(query.body), True
         elif site.items.visible[item] or site.items.state[item] == HIDDEN:
-            text, quotable = site.items.text(item), site.items.visible.item(item)
+            title, body = site.items.titles.get(item), site.items.bodies.get(item)
+            quotable = site.items.visible.item(item)
         else:
             raise UnknownError(f"There is no item {query.item!r}.")
+        text = read_draft(site, title, body, query.language or (site.items.declared_language(item) if item else None))
         facts = self.models, text, site.users.ids.number(query.user), item, site.tags.numbers(query.tags), quotable
         if not query.prefix.strip():
             return Draft(*facts)
@@ -151,7 +155,7 @@ class Engine(State):
         site = self.models.site
         if query.item is None:
             keys = np.array([link.key for link in links(query.body, None)], np.int64)
-            text = read(query.title, prose(query.body))
+            text = read_draft(site, query.title, prose(query.body))
             item, content = NONE, Content.of_text(site, text, site.tags.numbers(query.tags), keys)
         else:
             item = self._visible(query.item)
@@ -225,7 +229,8 @@ def snapshot_format() -> int:
     """Names the layout of `Engine.to_arrays`. A snapshot in another format is of no use, and is trained anew."""
     engine = Engine()
     features = [engine.pipelines[task].feature_names for task in get_args(Task)]
-    return crc32(repr((_MEANING, features, sorted(layout_of(engine.to_arrays()).items()))).encode()) >> 1
+    layout = sorted(layout_of(engine.to_arrays()).items())
+    return crc32(repr((_MEANING, library_versions(), features, layout)).encode()) >> 1
 
 
 def warm_up() -> None:

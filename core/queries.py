@@ -33,6 +33,7 @@ class TagQuery(NamedTuple):
     min_score: float = 0.0
     method: TagMethod = "blend"
     explain: bool = False
+    language: str | None = None  # a BCP 47 tag
 
 
 class ItemFilter(NamedTuple):

@@ -18,6 +18,7 @@ from app.schemas import (
     Id,
     Input,
     ItemIn,
+    Language,
     Storable,
     Tag,
     Tags,
@@ -48,6 +49,7 @@ class Draft(Input):
 
     title: Title = ""
     body: Body = ""
+    language: Language | None = Field(default=None, description="If left out: the item's, or else it is detected.")
     user: Id | None = Field(default=None, description="Who is tagging.")
     item: Id | None = Field(default=None, description="A stored item, alone or with text.")
     tags: Tags = Field(default_factory=list, description="Those chosen so far. They steer the rest.")

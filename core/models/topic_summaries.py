@@ -4,11 +4,8 @@ import numpy as np
 
 from core.models.all import Models
 from core.queries import Topic
-from core.site.site import Site
-from core.text.words import CAPITAL, HASH_SHIFT
 
 _SHOWN = 10  # of a topic's words, tags and users
-_POSTINGS = 200  # among which a word's spelling is looked for
 
 
 def summarise_topics(models: Models, n: int, offset: int) -> list[Topic]:
@@ -22,16 +19,7 @@ def summarise_topics(models: Models, n: int, offset: int) -> list[Topic]:
         words = words[site.words.postings.sizes(words) > 0][:_SHOWN]
         tags = tags[site.tags.offered[tags]][:_SHOWN]
         users = users[site.counts.history.sizes(users) > 0][:_SHOWN]
-        written = [_as_written(site, word) for word in words.tolist()]
+        written = [site.spell_word(word) for word in words.tolist()]
         names = site.users.ids.strings.get_all(users)
         found.append(Topic(topic, shares.item(topic), written, site.tags.spell(tags), names))
     return found
-
-
-def _as_written(site: Site, word: int) -> str:
-    """Words are kept as hashes, so a visible item lends its spelling, without a capital if it can."""
-    postings = site.words.postings[word][-_POSTINGS:]
-    text = site.items.text(postings["id"].item(postings["value"].argmax()))
-    places = np.flatnonzero(text.tokens >> HASH_SHIFT == site.words.index.keys[word])
-    place = places.item((text.tokens[places] & CAPITAL).argmin())
-    return text.quote(place, place + 1)

@@ -6,7 +6,7 @@ from core.arrays.ragged import Rows, row
 from core.arrays.scores import top
 from core.jit import Array, kernel
 from core.site.copies import resemblance
-from core.text.words import HASH_SHIFT, NUMBER, PAUSE, STOP
+from core.text.tokens import HASH_SHIFT, NUMBER, PAUSE, STOP
 
 _FULL_SCORES = 2  # so many of one series keep their scores
 _DEMOTION = 0.2  # each further one's is multiplied by this once more

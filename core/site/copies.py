@@ -7,7 +7,7 @@ import numpy as np
 from core.changes import Post, key
 from core.jit import Array, kernel
 from core.text.links import address
-from core.text.words import HASH_SHIFT, PAUSE
+from core.text.tokens import HASH_SHIFT, PAUSE
 
 BINS = 64
 WORK_KEYS = 4

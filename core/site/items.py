@@ -13,12 +13,14 @@ from core.changes import Attributes, Post
 from core.jit import Array
 from core.site.copies import BINS, WORK_KEYS, sketch, work_keys
 from core.site.names import Names
-from core.text.detection import language_of
+from core.text.detection import detect, language_of
+from core.text.languages import known
 from core.text.markup import prose
 from core.text.words import Text
 
 MENTIONED, POSTED, HIDDEN, DELETED = range(4)
 
+LONGEST_TITLE = 1000  # characters that are read
 _TITLE_TOKENS = 40
 
 
@@ -62,16 +64,18 @@ class Items(Table):
     def describe(self, items: Array, posts: Sequence[Post]) -> tuple[list[Text], Array]:
         """Store what the posts say. Returns their texts, and for each whether its text differs from before."""
         titles, bodies = [post.title for post in posts], [prose(post.body) for post in posts]
-        before = zip(self.titles.get_all(items), self.bodies.get_all(items), strict=True)
-        reworded = np.array(list(map(ne, before, zip(titles, bodies, strict=True))))
-        texts = list(map(read, titles, bodies))
+        declared = [post.language or "" for post in posts]
+        stored = self.titles.get_all(items), self.bodies.get_all(items)
+        before = zip(*stored, self.languages.strings.get_all(self.language[items]), strict=True)
+        reworded = np.array(list(map(ne, before, zip(titles, bodies, declared, strict=True))))
+        texts = list(map(read, titles, bodies, declared))
         self.titles.set(items, titles)
         self.urls.set(items, [post.url or "" for post in posts])
         self.bodies.set(items, bodies)
         self.attribute_json.set(items, [json.dumps(post.attributes) if post.attributes else "" for post in posts])
         self.language[items] = self.languages.add([post.language for post in posts])
         self.sketches[items] = [sketch(text.tokens) for text in texts]
-        languages = list(map(language_of, (post.language for post in posts), titles, bodies))
+        languages = list(map(language_of, declared, titles, bodies))
         self.text_language[items] = self.languages.add(languages)
         self.works[items] = list(map(work_keys, posts, languages))
         heads = [title_tokens(text) for text in texts]
@@ -79,7 +83,10 @@ class Items(Table):
         return texts, reworded
 
     def text(self, item: int) -> Text:
-        return read(self.titles.get(item), self.bodies.get(item))
+        return read(self.titles.get(item), self.bodies.get(item), self.declared_language(item))
+
+    def declared_language(self, item: int) -> str:
+        return self.languages[self.language.item(item)]
 
     def attributes(self, item: int) -> Attributes:
         return json.loads(self.attribute_json.get(item) or "{}")
@@ -90,9 +97,9 @@ class Items(Table):
         return ((state == POSTED) | ((state == MENTIONED) & (self.taggers[items] > 0))) & ~self.withheld[items]
 
 
-def read(title: str, body: str) -> Text:
-    """A title, which is plain text, and a body that is already prose."""
-    return Text(title[:1000], body)
+def read(title: str, body: str, declared: str = "") -> Text:
+    """A post's title, which is plain text, and its prose. The site has no say in its tokens."""
+    return Text(title[:LONGEST_TITLE], body, known(declared) or detect(title, body).language)
 
 
 def title_tokens(text: Text) -> Array:

@@ -13,14 +13,19 @@ from core.jit import Array
 from core.rules import bookmark_dates
 from core.site.counts import Counts
 from core.site.interactions import KINDS, POST, TAG, UNTAG, VIEW, VOID, Interactions, Summary
-from core.site.items import DELETED, HIDDEN, MENTIONED, POSTED, Items
+from core.site.items import DELETED, HIDDEN, LONGEST_TITLE, MENTIONED, POSTED, Items
 from core.site.link_graph import Graph
 from core.site.lookups import Lookups, NewKeys
 from core.site.names import NONE, Names
+from core.site.tag_names import NameIndex
 from core.site.tags import Tags
 from core.site.words import Words
+from core.text.languages import LANGUAGES
+from core.text.words import spelling
 
 _EVENTS_AT_ONCE, _POSTS_AT_ONCE = 50_000, 2_000
+_FREE_NAMES, _NAMES_PER_TEXT = 1000, 100
+_SPELLERS = 200  # a word's newest postings, among which one lends its spelling
 _RECOUNTED_AT_ONCE = 20_000  # interactions and their taggings
 
 
@@ -131,6 +136,23 @@ class Site(State):
         tags = given["id"][np.argsort(-given["value"], kind="stable")].astype(np.int64)
         return self.tags.spell(tags[self.tags.offered[tags]])
 
+    def tag_names(self, language: str) -> NameIndex:
+        """The tags' names, stemmed for a text in that language.
+
+        A few texts are not worth stemming very many names for. They get those of the site's commonest language, which
+        match wherever the two stemmers agree.
+        """
+        if self.tags.size > _FREE_NAMES + _NAMES_PER_TEXT * self.words.texts_in.item(LANGUAGES.index(language)):
+            language = self.words.usual_languages()[0]
+        return self.tags.name_index(language)
+
+    def spell_word(self, word: int) -> str:
+        """Words are kept as hashes, so a visible item lends its spelling. Some such item must have the word."""
+        words, postings = self.words, self.words.postings[word][-_SPELLERS:]
+        item = postings["id"].item(postings["value"].argmax())
+        text = self.items.titles.get(item)[:LONGEST_TITLE], self.items.bodies.get(item), LANGUAGES[words.language[item]]
+        return spelling(*text, words.runs[item][words.bags[item]["id"] == word].item(), words.index.keys.item(word))
+
     def pack(self) -> None:
         """Drop the waste of a bulk load, before a snapshot."""
         counts = self.counts
@@ -162,6 +184,8 @@ class Site(State):
             self._date_bookmarks(items[tagged], at[tagged])
         if self._recount(interactions, posted) or posts:
             self.changed = position
+        for language in self.words.usual_languages():  # new names are indexed now, so that no query waits for many
+            self.tag_names(language)
         posts.clear()
         events.clear()
         yield from self._recount_stale()

@@ -6,14 +6,13 @@ from typing import ClassVar
 import numpy as np
 
 from core.arrays.chains import Chains, Links, members
-from core.arrays.index import Index
-from core.arrays.ragged import Ragged, Rows, row
+from core.arrays.ragged import Rows, row
 from core.arrays.state import Table
 from core.jit import Array, kernel
 from core.rules import after_merge
 from core.site.names import NONE, Names
+from core.site.tag_names import NameIndex, NameIndexes
 from core.text.tags import fold
-from core.text.words import Text
 
 
 class Spellings(Table):
@@ -41,9 +40,7 @@ class Tags(Table):
         super().__init__()
         self.folded = Names()
         self.spellings = Spellings()
-        self.phrases = Index()  # the keys under which a text can mention a tag
-        self.of_phrase = Chains()
-        self.tokens = Ragged(np.int64)  # of each name
+        self.name_indexes = NameIndexes()
         self.add([])
 
     def add(self, spellings: Sequence[str]) -> Array:
@@ -58,11 +55,14 @@ class Tags(Table):
         if new := range(self.size, len(self.folded)):
             self.grow(new.stop)
             self.into[new] = new
-            names = [Text(self.folded[tag]) for tag in new]
-            self.of_phrase.join(self.phrases.add(np.array([name.key for name in names])))
-            tokens = [name.tokens for name in names]
-            self.tokens.put(np.array(new), np.array([len(some) for some in tokens]), np.concatenate(tokens))
         return numbers
+
+    def name_index(self, language: str) -> NameIndex:
+        """It is first brought up to date, at about 20 µs for each name that it lacks."""
+        index = self.name_indexes[language]
+        if len(index) < self.size:
+            index.extend(self.folded.strings.get_all(np.arange(len(index), self.size)), language)
+        return index
 
     def number(self, spelling: str) -> int:
         """The tag that a spelling stands for, after merges."""

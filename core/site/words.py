@@ -7,12 +7,14 @@ import numpy as np
 
 from core.arrays.index import Index, Lookup, find
 from core.arrays.ragged import Ragged, Rows
-from core.arrays.scores import distinct, score_buffer, sum_by_id, top
+from core.arrays.scores import distinct, id_table, position, score_buffer, sum_by_id, top
 from core.arrays.sparse import WEIGHTED
-from core.arrays.state import State
+from core.arrays.state import State, with_room
 from core.arrays.timelines import Timelines
 from core.jit import Array, float_bits, kernel, leaf
-from core.text.words import HASH_SHIFT, PAUSE, STOP, Text
+from core.text.languages import ENGLISH, LANGUAGES
+from core.text.tokens import CAPITAL, HASH_SHIFT, PAUSE, STOP
+from core.text.words import Text
 
 BAG_SIZE = 256  # a long text keeps its most frequent words
 TITLE_WEIGHT = 3.0
@@ -20,6 +22,7 @@ IN_TITLE = 0x5BD1E9955BD1E995
 """A word of the title is in the bag twice: once as itself, and once under its key XOR this, which only titles have."""
 _ECHO = 0.99  # the weight of that second entry; the topic model takes only those of 1 or more
 _TOPIC_TOKENS = 300
+_USUAL = 0.05  # the share of the texts from which a language is one of the site's
 
 
 class TextVector(NamedTuple):
@@ -39,7 +42,15 @@ class Words(State):
         self.index = Index()
         self.bags = Ragged(WEIGHTED)  # by item
         self.postings = Timelines()  # by word: its visible items, with its share of their bags
+        self.runs = Ragged(np.uint16)  # beside `bags`: a run of the text that spells each word
+        self.language: Array = np.zeros(0, np.int8)  # by item: where its language stands in `LANGUAGES`
         self.texts = 0  # visible items that have words
+        self.texts_in: Array = np.zeros(len(LANGUAGES), np.int64)  # those, by language
+
+    def usual_languages(self) -> list[str]:
+        """The commonest first. A site with no texts has English."""
+        usual = np.flatnonzero(self.texts_in > _USUAL * self.texts)
+        return [LANGUAGES[number] for number in usual[np.argsort(-self.texts_in[usual], kind="stable")]] or [ENGLISH]
 
     def store(self, items: Array, texts: Sequence[Text]) -> None:
         """Replace the bags of items that are not counted."""
@@ -48,6 +59,10 @@ class Words(State):
         bags = np.empty(sizes.sum(), WEIGHTED)
         bags["id"], bags["value"] = self.index.add(np.concatenate(keys)), np.concatenate(weights)
         self.bags.put(items, sizes, bags)
+        runs = [text.runs_of(_positions(text.tokens, bag)) for text, bag in zip(texts, keys, strict=True)]
+        self.runs.put(items, sizes, np.concatenate(runs))
+        self.language = with_room(self.language, int(items.max()) + 1)
+        self.language[items] = [LANGUAGES.index(text.language) for text in texts]
 
     def count(self, items: Array, born: Array, sign: int) -> None:
         """Enter items in the postings, or with a `sign` of -1 take them out."""
@@ -56,6 +71,7 @@ class Words(State):
         lengths = np.sqrt(np.bincount(owners, bags["value"] ** 2))
         self.postings.add(bags["id"], items[owners], sign * bags["value"] / lengths[owners], born[owners])
         self.texts += sign * int(np.count_nonzero(sizes))
+        self.texts_in += sign * np.bincount(self.language[items[sizes > 0]], minlength=len(LANGUAGES))
 
     def read(self, text: Text) -> TextVector:
         keys, counts = _weigh(text.tokens, text.title_size)
@@ -96,6 +112,7 @@ def idf(items: int, texts: int) -> np.float32:
 
 @kernel
 def _weigh(tokens: Array, title_size: int) -> tuple[Array, Array]:
+    """A text's bag: its words' keys and their weights, the heaviest first."""
     keys, counts = score_buffer(len(tokens), 1)
     n = in_title = 0
     for i, token in enumerate(tokens):
@@ -115,6 +132,18 @@ def _weigh(tokens: Array, title_size: int) -> tuple[Array, Array]:
             bag[n], weights[n] = keys[word] ^ IN_TITLE, _ECHO
             n += 1
     return bag[:n], weights[:n]
+
+
+@kernel
+def _positions(tokens: Array, keys: Array) -> Array:
+    """For each key, the position of a token that has it: the last without a capital, or else the last."""
+    table, positions = id_table(keys), np.zeros(len(keys), np.int64)
+    for capital in CAPITAL, 0:
+        for i, token in enumerate(tokens):
+            word = position(table, token >> HASH_SHIFT)
+            if word >= 0 and token & (STOP | PAUSE | CAPITAL) == capital:
+                positions[word] = i
+    return positions
 
 
 @kernel

@@ -10,6 +10,7 @@ from core.jit import Array, kernel
 from core.models.all import Models
 from core.ranking.signal import Context
 from core.site.names import NONE
+from core.site.tag_names import Mentions, NameIndex
 from core.text.words import Text
 
 _COMPLETIONS = 200
@@ -42,6 +43,14 @@ class Draft(Context):
         if self.site.items.visible[self.item] and not self.has_text and not len(self.chosen):
             return topics.mixture(self.item)
         return topics.fold_in(self._tokens, self.chosen, self.user)
+
+    @cached_property
+    def names(self) -> NameIndex:
+        return self.site.tag_names(self.text.language)
+
+    @cached_property
+    def mentions(self) -> Mentions:
+        return self.names.find(self.text)
 
     def keep(self, candidates: Array) -> Array:
         """The phrases, and the tags that are offered and not yet chosen."""

@@ -37,6 +37,17 @@ def extend(key: int, token: int) -> int:
 
 
 @kernel
+def phrase_keys(sizes: Array, tokens: Array) -> Array:
+    """The key of each phrase, given their sizes and their tokens end to end."""
+    keys, read = np.zeros(len(sizes), np.int64), 0
+    for i, size in enumerate(sizes):
+        for one in tokens[read : read + size]:
+            keys[i] = extend(keys[i], one)
+        read += size
+    return keys
+
+
+@kernel
 def join(units: Array, sizes: Array) -> tuple[Array, Array]:
     """Merge `JOINED` units into their words.
 

@@ -1,19 +1,22 @@
 """Prose to tokens, in any script."""
 
+from collections.abc import Sequence
 from functools import lru_cache, reduce
+from importlib.metadata import version
 from itertools import chain
 from typing import NamedTuple
 from unicodedata import normalize
 
+import numpy as np
 import regex
 
+from core.jit import Array
 from core.text import segmentation
 from core.text.languages import ENGLISH, as_stem, language_of_word, lower, stem
-from core.text.runs import Runs
+from core.text.runs import Runs, split
 from core.text.stopwords import is_stopword
 from core.text.tokens import (
     CAPITAL,
-    FRAGMENT,
     HAN,
     HASH_SHIFT,
     JOINED,
@@ -26,7 +29,7 @@ from core.text.tokens import (
     token,
 )
 
-__all__ = ["CAPITAL", "FRAGMENT", "HAN", "HASH_SHIFT", "LENGTH", "NUMBER", "PAUSE", "STOP", "Text", "extend"]
+_LONGEST_NAME = 200  # characters, which a tag passes only where NFKC has expanded it
 
 _KANA = r"\p{Hiragana}\p{Katakana}ー"
 _UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -57,7 +60,7 @@ class Text:
     """
 
     def __init__(self, title: str, body: str = "", language: str = ENGLISH) -> None:
-        head = f"{title} | ".encode()
+        head = _head(title)
         self.language, self._text = language, head + body.encode()
         self._bounds, sizes, self.units = _RUNS.read(self._text, language)
         self.tokens, self._ends = join(self.units, sizes)
@@ -76,6 +79,29 @@ class Text:
         words = [word for run in runs for word in _words(run, self.language)][start - skipped : stop - skipped]
         return words[0].written + "".join(word.glue + word.written for word in words[1:])
 
+    def runs_of(self, positions: Array) -> Array:
+        """The numbers of the runs that hold those tokens, for `spelling`."""
+        return self._ends.searchsorted(positions, "right")
+
+
+def library_versions() -> list[str]:
+    """Those of the libraries that decide tokens. Stored tokens are of no use once one of them changes."""
+    return [version(name) for name in ("PyStemmer", "stopwordsiso", "rjieba", "ipadic")]
+
+
+def spelling(title: str, body: str, language: str, run: int, key: int) -> str:
+    """The word that has a key in one run of a text. The other runs are not tokenised."""
+    text = _head(title) + body.encode()
+    start, end = split(np.frombuffer(text, np.uint8), 0)[0][run].tolist()
+    return next(word.written for word in _words(text[start:end].decode(), language) if word.key == key)
+
+
+def tokenise(names: Sequence[str], language: str) -> tuple[Array, Array]:
+    """Many short texts at once, and past the cache: the number of tokens of each, and all their tokens."""
+    units = [[unit for run in name[:_LONGEST_NAME].split() for unit in _units(run, language)] for name in names]
+    tokens, ends = join(np.fromiter(chain.from_iterable(units), np.int64), np.array([len(some) for some in units]))
+    return np.diff(ends, prepend=0), tokens
+
 
 def plain_key(name: str, language: str) -> int:
     """The key that a one-word name has if it is taken as a stem; 0 for other names. English needs none."""
@@ -88,6 +114,18 @@ class _Word(NamedTuple):
     units: tuple[int, ...]
     glue: str  # what joins it to the word before
     written: str
+
+    @property
+    def key(self) -> int:
+        return reduce(extend, self.units, 0)
+
+
+def _head(title: str) -> bytes:
+    return f"{title} | ".encode()
+
+
+def _units(run: str, language: str) -> list[int]:
+    return [unit for word in _words(run, language) for unit in word.units]
 
 
 @lru_cache(16)  # the phrases of one run are quoted one after another
@@ -145,4 +183,4 @@ def _characters(word: str, flags: int) -> tuple[int, ...]:
     return tuple(token(letter, flags | JOINED * (i > 0)) for i, letter in enumerate(word))
 
 
-_RUNS = Runs(lambda run, language: list(chain.from_iterable(word.units for word in _words(run, language))))
+_RUNS = Runs(_units)

@@ -1,13 +1,20 @@
 """The sentences and their labels are model-written."""
 
+import subprocess
+import sys
 from typing import NamedTuple
 
 import pytest
+import regex
 
+from core.changes import Deletion, Post, key
+from core.engine import Engine
+from core.queries import TagQuery
 from core.text.detection import detect, language_of
 from core.text.languages import MAJOR
 from core.text.tokens import STOP
 from core.text.words import Text
+from tests.core.sites import engine_of, tell
 
 
 class Sample(NamedTuple):
@@ -94,3 +101,97 @@ def test_words_in_another_script_are_read_in_that_scripts_language():
 @pytest.mark.parametrize(("one", "other"), [("洗う", "洗った"), ("サーバー", "サーバ")])
 def test_japanese_forms_share_a_stem(one, other):
     assert Text(one, language="ja").tokens[0] == Text(other, language="ja").tokens[0]
+
+
+def site_with(*tags):
+    return engine_of(*(Post(tag, "Note", "A note.", tags=[tag]) for tag in tags))
+
+
+def named(engine, title, body="", **query):
+    """The site's tags that are found in a draft."""
+    draft = engine.draft(TagQuery(title, body, **query))
+    return set(engine.models.site.tags.spell(draft.mentions.tags))
+
+
+@pytest.mark.parametrize("language", MAJOR)
+def test_tags_are_found_in_their_inflected_forms_and_no_stop_word_is_proposed(language):
+    sentence, stop_words, tags = SAMPLES[language]
+    engine = site_with("other", *tags.split(), "further")
+    found = engine.suggest(TagQuery(body=sentence, n=50))
+    assert named(engine, "", sentence) == set(tags.split())
+    assert set([one.tag for one in found if not one.new][-2:]) == {"other", "further"}
+    proposed = {word for one in found if one.new for word in regex.findall(r"[\w']+", one.tag)}
+    assert not proposed & set(stop_words.split())
+
+
+@pytest.mark.parametrize(
+    ("title", "tag"),
+    [
+        ("Tomaten pflanzen", "Tomate"),
+        ("Fahrräder winterfest machen", "Fahrrad"),
+        ("Nieuwe boeken", "boek"),
+        ("Ricette veloci", "ricetta"),
+        ("IŞIK", "ışık"),
+        ("Işık ve gölge", "Işık"),
+        ("Kediler", "kedi"),
+        ("冬天吃火锅", "火锅"),
+        ("自転車通勤", "自転車"),
+        ("부산여행", "여행"),
+        ("Nothing without coffee", "Without"),
+    ],
+)
+def test_a_title_too_short_to_detect_still_finds_its_tag(title, tag):
+    assert named(site_with(tag, "other"), title) == {tag}
+
+
+@pytest.mark.parametrize(("title", "tag"), [("ジャパン", "パン"), ("정책", "책"), ("Start", "art")])
+def test_a_short_name_inside_another_word_is_no_mention(title, tag):
+    assert named(site_with(tag), title) == set()
+
+
+def test_a_mixed_site_reads_a_short_draft_in_one_of_its_own_languages():
+    posts = (Post(f"{one}{i}", "", SAMPLES[one].sentence) for one in ("en", "de") for i in range(10))
+    engine = engine_of(*posts, Post("tags", tags=["Tomate", "bicycle", "boek"]))
+    assert named(engine, "Tomaten") == {"Tomate"}
+    assert named(engine, "Bicycling") == {"bicycle"}
+    assert engine.draft(TagQuery("Kediler")).text.language == "en"
+    assert engine.draft(TagQuery("Kediler", language="tr-TR")).text.language == "tr"
+
+
+def test_an_items_language_decides_how_it_and_its_drafts_are_read():
+    engine = engine_of(Post("a", "Fahrräder", language="en"), Post("b", "Fahrrad", language="de"))
+    words = engine.models.site.words
+    assert words.bags[1]["id"][0] != words.bags[2]["id"][0]
+    tell(engine, Post("a", "Fahrräder", language="de-AT"))
+    assert words.postings[words.bags[2]["id"][0]]["id"].tolist() == [1, 2]
+    assert words.usual_languages() == ["de"]
+    assert engine.draft(TagQuery("Rosen", item="a")).text.language == "de"
+
+
+def test_a_posts_words_do_not_depend_on_what_the_site_held_before():
+    def keys(engine):
+        site = engine.models.site
+        return site.words.index.keys[site.words.bags[site.items.ids.number("short")]["id"]].tolist()
+
+    short, engine = Post("short", "Tomaten"), Engine()
+    tell(engine, *(Post(f"p{i}", "", SAMPLES["de"].sentence, tags=["Tomate"]) for i in range(20)))
+    tell(engine, short, *(Deletion(key(f"p{i}")) for i in range(20)))
+    assert keys(engine) == keys(engine_of(short))
+
+
+def test_a_word_is_spelt_as_some_post_has_it():
+    site = engine_of(Post("a", "Ovens", "Hot ovens"), Post("b", "冬天，吃了火锅")).models.site
+    words = [word for item in (1, 2) for word, weight in site.words.bags[item].tolist() if weight >= 1]
+    assert list(map(site.spell_word, words)) == ["ovens", "Hot", "冬天", "吃", "火锅"]
+
+
+def test_a_dictionary_is_loaded_only_by_a_site_that_needs_it():
+    script = """
+import sys, app
+from core.changes import Post
+from core.engine import Engine
+for title, tag in ("The garden", "garden"), ("自転車の手入れ", "自転車"):
+    Engine().apply([(1, Post("a", title, tags=[tag]))])
+    print(*sorted({"rjieba", "fugashi"} & set(sys.modules)))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "\nfugashi\n"

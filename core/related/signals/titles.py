@@ -9,7 +9,7 @@ from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal, Values
 from core.related.context import ItemContext
 from core.site.words import document_frequency, idf
-from core.text.words import HASH_SHIFT, PAUSE, STOP
+from core.text.tokens import HASH_SHIFT, PAUSE, STOP
 
 
 class Titles(Signal[ItemContext]):

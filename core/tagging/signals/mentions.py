@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from core.arrays.chains import Links
 from core.arrays.index import Lookup, find
 from core.arrays.ragged import Rows, row
 from core.arrays.scores import SparseScores, id_table, position, score_buffer, sum_by_id
@@ -11,13 +10,12 @@ from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal, Values
 from core.site.words import IN_TITLE, document_frequency
 from core.tagging.context import Draft
-from core.text.words import FRAGMENT, HASH_SHIFT, PAUSE, STOP, extend
+from core.text.tokens import HASH_SHIFT, PAUSE, STOP
 
-_LONGEST = 5  # words in a name
 _PRECEDENTS = 80  # the newest items with the name's words are asked whether they got the tag
 
 # The features' columns. A rate is followed by how many items it rests on.
-COUNT, IN_TITLE_COUNT, EARLY, WHOLE, TITLE_WORDS, COVERED, WEIGHT, WORDS, RATE, _, TITLE_RATE, _ = range(12)
+COUNT, IN_TITLE_COUNT, EARLY, WHOLE, TITLE_WORDS, COVERED, WEIGHT, WORDS, RATE, _, TITLE_RATE, _ = range(_COLUMNS := 12)
 
 
 class Mentions(Signal[Draft]):
@@ -39,9 +37,8 @@ class Mentions(Signal[Draft]):
     def prepare(self, draft: Draft) -> None:
         if draft.has_text:
             tags, text = draft.site.tags, draft.text
-            self.scores = _mentions(
-                text.tokens, text.title_size, tags.phrases.lookup, tags.of_phrase.links, tags.into, tags.offered
-            )
+            words = text.tokens, text.title_size, draft.keys, draft.key_weights
+            self.scores = _count(*draft.mentions, tags.into, tags.offered, *words)
 
     def retrieve(self) -> Array:
         return self.context.best_tags(self.scores, 40, EARLY)
@@ -50,7 +47,7 @@ class Mentions(Signal[Draft]):
         if (found := super().features(candidates)) is not None:
             draft, site = self.context, self.context.site
             title = draft.text.tokens[: draft.text.title_size] >> HASH_SHIFT
-            names, words = site.tags.tokens.rows, site.words
+            names, words = draft.names.tokens.rows, site.words
             _overlap(found, candidates, names, title, draft.keys, draft.key_weights)
             tagged = site.counts.taggings.rows
             _precedents(found, candidates, names, words.index.lookup, words.postings.rows, tagged, draft.item)
@@ -72,59 +69,58 @@ def earliness(start: int, title_size: int) -> float:
 
 
 @kernel
-def _mentions(
-    tokens: Array, title_size: int, phrases: Lookup, of_phrase: Links, into: Array, offered: Array
+def _count(
+    named: Array,
+    starts: Array,
+    stops: Array,
+    whole: Array,
+    into: Array,
+    offered: Array,
+    tokens: Array,
+    title_size: int,
+    keys: Array,
+    weights: Array,
 ) -> SparseScores:
-    """Score each tag whose name is a run of tokens. A mention within a longer one is not a whole one."""
-    last, previous = of_phrase
-    tags, values = score_buffer(2 * len(tokens), 12)
-    size = reach = 0  # earlier mentions end before `reach`
-    for start in range(len(tokens)):
-        key, words, telling, longest, first = 0, 0.0, False, 0, size
-        for end in range(start, len(tokens)):
-            if tokens[end] & PAUSE or words >= _LONGEST:
-                break
-            key = extend(key, tokens[end])
-            words += 0.2 if tokens[end] & FRAGMENT else 1.0
-            telling |= not tokens[end] & STOP
-            phrase = find(phrases, key) if telling else -1
-            tag = last[phrase] - 1 if phrase >= 0 else -1
-            while tag >= 0 and size < len(tags):
-                if offered[into[tag]] and (longest <= end or tags[size - 1] != into[tag]):
-                    if longest <= end:
-                        longest, first = end + 1, size
-                    tags[size] = into[tag]
-                    values[size, COUNT], values[size, IN_TITLE_COUNT] = 1, start < title_size
-                    values[size, EARLY] = earliness(start, title_size)
-                    size += 1
-                tag = previous[tag] - 1
-        if longest > reach:
-            reach = longest
-            for entry in range(first, size):
-                values[entry, WHOLE] = 1
+    """Add up each tag's mentions. One that lies within a word, or within a longer mention, is not a whole one."""
+    tags, values = score_buffer(len(named), _COLUMNS)
+    table, size, reach = id_table(keys), 0, 0  # mentions with earlier starts stop by `reach`
+    longest = np.zeros(len(tokens), np.int64)
+    for i in range(len(named)):
+        longest[starts[i]] = max(longest[starts[i]], stops[i] * offered[into[named[i]]])
+    for i in range(len(named)):
+        tag, start = into[named[i]], starts[i]
+        if i and start != starts[i - 1]:
+            reach = max(reach, longest[starts[i - 1]])
+        if offered[tag] and not (i and tag == into[named[i - 1]] and start == starts[i - 1]):
+            tags[size], entry = tag, values[size]
+            entry[COUNT], entry[IN_TITLE_COUNT], entry[EARLY] = 1, start < title_size, earliness(start, title_size)
+            entry[WHOLE] = whole[i] and reach < stops[i] == longest[start]
+            word = position(table, tokens[start] >> HASH_SHIFT)
+            entry[WEIGHT] = weights[word] if word >= 0 else 0
+            size += 1
     return sum_by_id(tags[:size], values[:size])
 
 
 @kernel
 def _overlap(found: Array, tags: Array, names: Rows, title: Array, keys: Array, weights: Array) -> None:
-    """How much of each name the text has, in any order."""
+    """How much of each name the text has, in any order. A mention covers it, even one inside a longer word."""
     table = id_table(keys)
     for i, tag in enumerate(tags):
-        size = 0
+        size, in_title, covered, weight = 0, 0, 0, 0.0
         for token in row(names, tag):
             if not token & (STOP | PAUSE):
                 size += 1
                 for key in title:
                     if key == token >> HASH_SHIFT:
-                        found[i, TITLE_WORDS] += 1
+                        in_title += 1
                         break
                 word = position(table, token >> HASH_SHIFT)
                 if word >= 0:
-                    found[i, COVERED] += 1
-                    found[i, WEIGHT] += weights[word]
-        for column in range(TITLE_WORDS, WORDS):
-            found[i, column] /= max(1, size)
-        found[i, WORDS] = max(0, size - 1)
+                    covered, weight = covered + 1, weight + weights[word]
+        size, mentions = max(1, size), found[i, COUNT]
+        found[i, TITLE_WORDS] = 1 if found[i, IN_TITLE_COUNT] else in_title / size
+        found[i, COVERED], found[i, WORDS] = 1 if mentions else covered / size, size - 1
+        found[i, WEIGHT] = found[i, WEIGHT] / mentions if mentions and not covered else weight / size
 
 
 @kernel

@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from core.arrays.chains import Links, members
 from core.arrays.index import Lookup, find
 from core.arrays.ragged import Rows
 from core.arrays.scores import NO_IDS, SparseScores, id_table, position, score_buffer, sum_by_id, top
 from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal, Values
+from core.site.tag_names import NameLookup, tags_named
 from core.site.words import document_frequency, idf
 from core.tagging.context import Draft
 from core.tagging.signals.mentions import earliness, where_found
-from core.text.words import CAPITAL, FRAGMENT, HAN, HASH_SHIFT, LENGTH, NUMBER, PAUSE, STOP, Text, extend
+from core.text.tokens import CAPITAL, FRAGMENT, HAN, HASH_SHIFT, LENGTH, NUMBER, PAUSE, STOP, extend
+from core.text.words import Text
 
 _LONGEST = 3  # words
 _READ = 1000  # tokens
@@ -43,9 +44,8 @@ class Phrases(Signal[Draft]):
             site, tokens = draft.site, draft.text.tokens[:_READ]
             tags, words = site.tags, site.words
             idfs = _idfs(tokens, words.index.lookup, words.postings.rows, words.texts)
-            if tags.blocked.any():
-                _silence(idfs, tokens, tags.phrases.lookup, tags.of_phrase.links, tags.into, tags.blocked)
-            taken = tags.phrases.lookup, tags.of_phrase.links, tags.into, tags.uses
+            _silence(idfs, *draft.mentions[:3], tags.into, tags.blocked)
+            taken = draft.names.lookup, tags.into, tags.uses
             keys, values, spans = _occurrences(tokens, idfs, draft.text.title_size)
             self.scores = _best(keys, values, spans, *taken)
             self.scores[1][:, NOVELTY] = (np.count_nonzero(tags.offered) + 1) / (site.counts.tagged + 1)
@@ -74,15 +74,11 @@ def _idfs(tokens: Array, index: Lookup, postings: Rows, texts: int) -> Array:
 
 
 @kernel
-def _silence(idfs: Array, tokens: Array, phrases: Lookup, of_phrase: Links, into: Array, blocked: Array) -> None:
+def _silence(idfs: Array, named: Array, starts: Array, stops: Array, into: Array, blocked: Array) -> None:
     """Keep every mention of a blocked tag out of the phrases."""
-    for start in range(len(tokens)):
-        key = 0
-        for end in range(start, min(start + _LONGEST, len(tokens))):
-            key = extend(key, tokens[end])
-            for tag in members(of_phrase, find(phrases, key)):
-                if blocked[into[tag]]:
-                    idfs[start : end + 1] = 0
+    for i, tag in enumerate(named):
+        if blocked[into[tag]]:
+            idfs[starts[i] : stops[i]] = 0
 
 
 @kernel
@@ -132,8 +128,7 @@ def _best(
     keys: Array,
     values: Array,
     spans: Array,
-    phrases: Lookup,
-    of_phrase: Links,
+    names: NameLookup,
     into: Array,
     uses: Array,
 ) -> SparseScores:
@@ -150,7 +145,7 @@ def _best(
     size = 0
     for i in top(merits, 3 * _MOST):
         taken = False
-        for tag in members(of_phrase, find(phrases, distinct[i])):
+        for tag in tags_named(names, distinct[i]):
             taken |= uses[into[tag]] > 0
         if size < _MOST and not taken:
             for occurrence in range(len(keys)):  # quote it from the body, where capitals mean more than in a title
