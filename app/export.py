@@ -8,6 +8,7 @@ import orjson
 from app.schemas import format_time
 from app.store import Store
 from app.store.items import Item
+from app.store.refusals import all_refusals
 
 MARK = "tagloom"
 """The key that marks an exported line, and says what it holds."""
@@ -31,6 +32,8 @@ def export(store: Store, output: IO[bytes]) -> Counter[str]:
             write("deletion", key=str(key))  # as text, since many JSON tools round a 64-bit number
         for stored in view.posts():
             write("item", **_fields(stored))
+        for refusal in all_refusals(view):
+            write("refusal", **refusal._asdict())
         for user, kind, item, tags, at in view.events():
             write("event", user=user, kind=kind, item=item, tags=tags, at=format_time(at))
     return counts

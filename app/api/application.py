@@ -8,7 +8,7 @@ from starlette.types import ASGIApp
 
 from app.api import problems
 from app.api.middleware import Observe, RequireKey
-from app.api.routes import admin, health, items, pages, recommendations, tags, users
+from app.api.routes import admin, health, items, pages, recommendations, review, tags, users
 from app.keys import find_key
 from app.serving.worker import Worker
 from app.settings import Settings
@@ -23,7 +23,7 @@ Errors are RFC 9457 problem documents.
 
 def create_app(settings: Settings) -> ASGIApp:
     worker = Worker(settings)
-    modules = recommendations, tags, items, users, admin, health, pages  # tried in this order, so the busiest first
+    modules = recommendations, tags, items, users, admin, review, health, pages  # tried in turn, so the busiest first
     api = FastAPIOffline(
         title="Tagloom",
         version=version("tagloom"),

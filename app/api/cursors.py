@@ -5,6 +5,7 @@ from base64 import b64decode, urlsafe_b64encode
 from collections.abc import Sequence
 
 from app.api.problems import InvalidError
+from app.review import Rank
 from app.store.listings import Order, Place
 
 MAX_DEPTH = 1_000
@@ -37,9 +38,19 @@ def from_place(place: Place | None) -> str | None:
 
 def to_place(cursor: str, order: Order = "id") -> Place | None:
     if order == "newest":
-        return struct.unpack_from("<dq", data) if (data := _decode(b"t", cursor, least=16)) else None
+        return _to_pair(cursor)
     data = _decode(b"p", cursor, least=9)
     return (data[8:], struct.unpack_from("<q", data)[0]) if data else None
+
+
+def from_review(start: Place | None, last: Rank | None) -> str:
+    """Where a window of items starts, and the last of its proposals that has been served."""
+    return f"{from_place(start) or ''}.{from_place(last) or ''}"
+
+
+def to_review(cursor: str) -> tuple[Place | None, Rank | None]:
+    start, _, last = cursor.partition(".")
+    return _to_pair(start), _to_pair(last)
 
 
 def from_offset(offset: int) -> str:
@@ -48,6 +59,10 @@ def from_offset(offset: int) -> str:
 
 def to_offset(cursor: str) -> int:
     return int.from_bytes(_decode(b"o", cursor, least=3)[:3])
+
+
+def _to_pair(cursor: str) -> tuple[float, int] | None:
+    return struct.unpack_from("<dq", data) if (data := _decode(b"t", cursor, least=16)) else None
 
 
 def _encode(kind: bytes, data: bytes) -> str:

@@ -23,6 +23,7 @@ from app.importers.staging import Staging, staging
 from app.schemas import MAX_BATCH_EVENTS, MAX_BATCH_ITEMS
 from app.store import Store
 from app.store.items import Arrival, Revision
+from app.store.refusals import Refusal
 from core.changes import Block, Deletion, Merge
 
 Action = Literal["add", "change", "show", "hide"]
@@ -43,7 +44,7 @@ class Summary:
     items: Count = field(default_factory=Count)
     events: Count = field(default_factory=Count)
     rules: Count = field(default_factory=Count)
-    """Merges, blocks and deletions."""
+    """Merges, blocks, deletions and refusals."""
     hidden: int = 0
     withdrawn: int = 0
     """Stored posts that were hidden because their source no longer has them."""
@@ -110,7 +111,7 @@ class _Reader:
 
     def take(self, source: Source, record: Record) -> None:
         staged, summary = self._staged, self._summary
-        if isinstance(record, Item | Events | Deletion | Merge | Block):
+        if isinstance(record, Item | Events | Deletion | Merge | Block | Refusal):
             self._with_records.add(source.folder)
         match record:
             case Item():
@@ -123,6 +124,9 @@ class _Reader:
                 summary.rules.read += 1
             case Merge() | Block():
                 staged.rules.append(record)
+                summary.rules.read += 1
+            case Refusal():
+                staged.refusals.append(record)
                 summary.rules.read += 1
             case Unpublished(id):
                 is_table = isinstance(source.site, Plain) and source.suffix not in sites.SUFFIXES
@@ -170,6 +174,8 @@ class _Storer:
             for arrival, revision in zip(arrivals, self._revise(arrivals), strict=True):
                 self._report(arrival, revision)
             yield len(arrivals)
+        if self.staged.refusals and not self.dry_run:
+            self.summary.rules.changed += self.store.refusals.add(self.staged.refusals)
         for events in () if self.dry_run else self.staged.events():
             # An exported post has its final tags, which an older `untag` must not strip.
             settled = set(filter(self.staged.is_restored, {event.item for event in events if event.kind == "untag"}))

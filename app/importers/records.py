@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from app.schemas import ItemIn, Origin
 from app.store.items import Arrival
+from app.store.refusals import Refusal
 from core.changes import Block, Deletion, Event, Merge
 
 Place = int | str | None
@@ -65,7 +66,7 @@ class Problem(NamedTuple):
     place: Place = None
 
 
-Record = Item | Folder | Unpublished | Events | Merge | Block | Deletion | Note | Problem
+Record = Item | Folder | Unpublished | Events | Merge | Block | Deletion | Refusal | Note | Problem
 
 
 class BadFileError(Exception):

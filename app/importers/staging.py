@@ -11,6 +11,7 @@ from app.importers.dates import UNDATED
 from app.importers.records import Item
 from app.schemas import MAX_BATCH_EVENTS, MAX_BATCH_ITEMS, Origin
 from app.store.items import Arrival
+from app.store.refusals import Refusal
 from core.changes import Block, Event, Merge
 
 _BATCH_BYTES = 2**22
@@ -46,6 +47,7 @@ def staging() -> Iterator["Staging"]:
 class Staging:
     def __init__(self, file: sqlite3.Connection) -> None:
         self.rules: list[Merge | Block] = []
+        self.refusals: list[Refusal] = []
         self.folders: list[Origin] = []
         """Those that were read to their end, and hold posts."""
         self.unreadable: set[str] = set()

@@ -13,6 +13,7 @@ from app.store.items import Arrival, Item, Revision
 from app.store.jobs import Jobs
 from app.store.migrate import migrate
 from app.store.models import Models
+from app.store.refusals import Refusals
 from app.store.tables import site
 from app.store.view import View
 from app.store.writer import Commit, Writer
@@ -25,6 +26,7 @@ class Store:
         self.database = database
         self.jobs = Jobs(database)
         self.models = Models(database)
+        self.refusals = Refusals(database)
         self.last_written: Commit | None = None
         """The latest write made through this object, known from just before its commit."""
         with database.read() as connection:

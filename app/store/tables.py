@@ -129,6 +129,15 @@ log = Table(
     Column("at", Double, nullable=False),
 )
 
+# The tags that the owner never wants proposed for a post.
+refusals = Table(
+    "refusals",
+    metadata,
+    Column("item_key", BigInteger, primary_key=True),
+    Column("tag_key", BigInteger, primary_key=True),  # of the folded tag
+    Column("tag", Text, nullable=False),
+)
+
 jobs = Table(
     "jobs",
     metadata,

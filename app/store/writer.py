@@ -12,7 +12,7 @@ from app.schemas import EventIn, ItemIn, ItemPatch, Origin
 from app.store.database import Database, Rows
 from app.store.items import CLOCK_ALLOWANCE, Arrival, Item, Revision, patched, provenance, replaced, to_row
 from app.store.keys import among_keys, these
-from app.store.tables import commits, events, items, label, log, pack, site, unpack, users
+from app.store.tables import commits, events, items, label, log, pack, refusals, site, unpack, users
 from app.store.view import View, counted_time, is_from, is_rule, own_untags
 from core.changes import Block, Event, Merge, Post, key
 from core.rules import bookmark_dates
@@ -212,7 +212,8 @@ class Writer:
     def _delete_items(self, keys: Sequence[int]) -> None:
         if keys:
             self._connection.execute(_DROP_ITEMS, these(keys))
-            self._connection.execute(delete(events).where(among_keys(events.c.item_key)), these(keys))
+            for table in events, refusals:
+                self._connection.execute(delete(table).where(among_keys(table.c.item_key)), these(keys))
             self._log_removals("deletion", keys)
 
     def _log_removals(self, kind: str, keys: Sequence[int]) -> None:

@@ -9,10 +9,12 @@ import uvicorn
 
 from app.api import create_app
 from app.api.problems import MEDIA_TYPE, Problem
-from app.api.routes import admin, health, items, recommendations, tags, users
+from app.api.routes import admin, health, items, recommendations, review, tags, users
 from tests.servers import Api, client, eventually
 
-ROUTES = [route for module in (admin, health, items, recommendations, tags, users) for route in module.router.routes]
+ROUTES = [
+    route for module in (admin, health, items, recommendations, review, tags, users) for route in module.router.routes
+]
 
 
 def check(reply):

@@ -8,6 +8,7 @@ from app.export import MARK
 from app.importers.records import Events, Item, Place, Problem, Record, cause_of
 from app.schemas import EventIn, Id, Input, ItemIn, Origin, Tag, Time, Url
 from app.store.items import Arrival, Channel
+from app.store.refusals import Refusal
 from core.changes import Block, Deletion, Event, Merge
 
 
@@ -38,6 +39,11 @@ class _Block(Input):
     blocked: StrictBool = True
 
 
+class _Refusal(Input):
+    item: Id
+    tags: list[Tag]
+
+
 class _Deletion(Input):
     key: Annotated[int, Field(ge=-(2**63), lt=2**63)]
 
@@ -58,7 +64,9 @@ def read(fields: dict[str, Any], place: Place) -> Record:
                 return Block(**dict(_Block(**fields)))
             case "deletion":
                 return Deletion(_Deletion(**fields).key)
+            case "refusal":
+                return Refusal(**dict(_Refusal(**fields)))
             case other:
-                return Problem(f"{MARK}: {other!r} is not item, event, merge, block or deletion", place)
+                return Problem(f"{MARK}: {other!r} is not item, event, merge, block, deletion or refusal", place)
     except ValueError as error:
         return Problem(cause_of(error), place)
