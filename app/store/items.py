@@ -83,7 +83,7 @@ def imported(old: Item | None, arrival: Arrival, now: float) -> Item:
     if item.hidden is None and origin is None:  # a table's row that does not say
         return new
     # With no record of who hid it, the owner may have. But imports used to hide a file that was dated ahead.
-    hidden = old.hidden_by != "import" and not (old.hidden_by is None and origin and new.held)
+    hidden = old.hidden_by != "import" and not (old.hidden_by is None and origin and (old.held or new.held))
     return new._replace(post=new.post._replace(hidden=hidden), hidden_by="api" if hidden else None)
 
 

@@ -12,6 +12,8 @@ import psycopg
 import pytest
 from sqlalchemy import make_url
 
+from app.store import Store
+from core.changes import Event, Post
 from tests.app.served import served
 from tests.production.traffic import uses
 from tests.servers import eventually
@@ -28,15 +30,31 @@ RYE = {
 }
 
 
-def restore(revision, url):
+def restore(revision, url, edits=""):
     kind = make_url(url).get_backend_name()
-    dump = (DUMPS / f"{revision}.{kind}.sql").read_text(encoding="utf-8")
+    dump = (DUMPS / f"{revision}.{kind}.sql").read_text(encoding="utf-8") + edits
     if kind == "sqlite":
         with closing(sqlite3.connect(make_url(url).database)) as connection:
             connection.executescript(dump)
     else:
         with psycopg.connect(url) as connection:
             connection.execute(dump)
+
+
+def test_the_migration_records_what_the_clock_used_to_decide(make_settings, database_url):
+    schema = "public." if database_url.startswith("postgres") else ""
+    restore(
+        "0001",
+        database_url,
+        f"""UPDATE {schema}items SET created_at = 2e11 WHERE id IN ('later', 'link');
+            UPDATE {schema}events SET at = 2e11 WHERE kind = 'like';""",
+    )
+    with Store.open(make_settings(database_url=database_url)) as store, store.view() as view:
+        logged = [change for _, change in view.changes()]
+        assert {post.id for post in logged if isinstance(post, Post) and post.hidden} == {"draft", "later"}
+        assert (view.item("later").post.hidden, view.head.next_held) == (False, 2e11)
+        assert [event.at for event in logged if isinstance(event, Event)] == [0, 1700000011, 1700000012]
+        assert (view.item("link").post.at, view.item("link").held) == (1700000011, False)
 
 
 @pytest.mark.usefixtures("_training_in_this_process")

@@ -166,6 +166,13 @@ def test_rows_from_before_sources_are_put_right(store, hugo, write):
     assert public(store) == {"posts/a", "posts/trip", "posts/renamed", "posts/sent", "posts/draft"}
 
 
+def test_a_post_that_the_first_release_hid_for_its_date_is_no_longer_hidden(store, hugo):
+    store.put_item(ItemIn(id="posts/event", hidden=True, created_at=2e11))
+    as_before_sources(store)
+    import_into(store, hugo("blog", ["posts/event"]))
+    assert public(store) == {"posts/event"}
+
+
 def test_a_dry_run_lists_what_an_import_then_does(store, hugo, write):
     def run(*flags, **environment):
         environment = store.settings.environment() | environment
