@@ -45,6 +45,7 @@ class Counts(State):
         self.interest: Array = np.zeros(0)  # by item: the sum of its interactions' strengths
         self.total = 0  # interactions with items
         self.tagged = 0  # taggings
+        self.labelled = 0  # items that have a tag
 
     def replace(self, numbers: Array, new: Summary, interactions: Interactions, tags: Tags) -> bool:
         """Count interactions as `new` has them, and no longer as before. Returns whether any has tags."""
@@ -103,9 +104,9 @@ class Counts(State):
     def _count_tags(self, changes: _Changes, taggings: Array, tags: Tags) -> None:
         interaction, user, item, at, sign = changes
         tag, items, signed = taggings["tag"], np.unique(item), user != NONE
-        _, before = self.item_tags.gather(items)
+        had, before = self.item_tags.gather(items)
         self.item_tags.add(item, tag, sign)
-        _, after = self.item_tags.gather(items)
+        has, after = self.item_tags.gather(items)
         self.user_tags.add(user[signed], tag[signed], sign[signed])
         self.taggings.add(tag, item, sign, at, interaction)
         np.add.at(tags.spellings.uses, taggings["spelling"], sign.astype(np.float32))
@@ -114,3 +115,4 @@ class Counts(State):
             change.at(tags.square, postings["id"], postings["value"].astype(float) ** 2)
         tags.review(tag)
         self.tagged += int(sign.sum())
+        self.labelled += int(np.count_nonzero(has) - np.count_nonzero(had))
