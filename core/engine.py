@@ -36,11 +36,13 @@ from core.queries import (
     UnknownError,
 )
 from core.ranking import listing
+from core.ranking.filter import Filter
 from core.ranking.pipeline import Pipeline
 from core.related import signals as related_signals
 from core.related.context import Content, ItemContext
 from core.site.drafts import read_draft
-from core.site.items import DELETED, HIDDEN
+from core.site.items import DELETED, HIDDEN, POSTED
+from core.site.lookups import attribute_key
 from core.site.names import NONE
 from core.tagging import signals as tag_signals
 from core.tagging.context import Draft
@@ -126,6 +128,27 @@ class Engine(State):
 
     def details(self, item: str) -> Details:
         return listing.details(self.models.site, self._visible(item))
+
+    def items_at(self, urls: Sequence[str], conditions: ItemFilter) -> list[list[str]]:
+        """For each URL, the items there that meet the conditions, the best match first."""
+        site, home = self.models.site, next(iter(conditions.origins), "")
+        allowed = Filter(site, conditions)
+        return [site.items.ids.strings.get_all(allowed.at(url, home)) for url in urls]
+
+    def count(self, conditions: ItemFilter) -> int:
+        """How many visible items meet them."""
+        return int(np.count_nonzero(Filter(self.models.site, conditions).allowed))
+
+    def has_post(self, item: str) -> bool:
+        """Whether it has been posted, hidden or not, and not deleted since."""
+        items = self.models.site.items
+        return items.state.item(items.ids.number(item)) in (POSTED, HIDDEN)
+
+    def has_attribute(self, name: str) -> bool:
+        """Whether any item has it, hidden or not."""
+        site, wanted = self.models.site, attribute_key(name)
+        attributes, hidden = site.lookups.attributes, site.items.state == HIDDEN
+        return len(attributes[wanted]) > 0 or wanted in attributes.keys.gather(np.flatnonzero(hidden))[1]
 
     def draft(self, query: TagQuery) -> Draft:
         site = self.models.site
@@ -256,4 +279,5 @@ def warm_up() -> None:
     for item_signal in engine.pipelines.related.signals:
         item_signal(item).retrieve()
     engine.related(RelatedQuery("p1", viewed=["p2"], explain=True)), engine.related(RelatedQuery(title="Warm"))
+    engine.items_at(["/1"], ItemFilter(origins=["https://example.org"])), engine.has_attribute("image")
     engine.similar_users("u0", 1), engine.audience("p0", 1), engine.topics(1)

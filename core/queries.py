@@ -50,6 +50,7 @@ class ItemFilter(NamedTuple):
     where_not: Sequence[tuple[str, str]] = ()
     exclude: Sequence[str] = ()  # ids
     served: Sequence[int] = ()  # fingerprints of the items on earlier pages
+    origins: Sequence[str] = ()  # the item's URL is on one, under either scheme; a relative URL is on the first
 
 
 class ItemQuery(NamedTuple):

@@ -4,17 +4,19 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from core.arrays.scores import distinct, id_table, position
+from core.arrays.scores import NO_IDS, distinct, id_table, position
 from core.jit import Array, kernel
 from core.queries import FINGERPRINT, ItemFilter
-from core.site.lookups import attribute_key
+from core.site.lookups import attribute_key, host_keys
 from core.site.names import NONE
 from core.site.site import Site
+from core.text.links import address, host_of, page_key
 
 FEW = 250
 """With no more items than this to choose from, all are scored: searching would cost more than it saves."""
 
 _SPARE = 40  # candidates beyond the length of the list
+_NAMESAKES = 20  # items with one path that are looked at
 
 
 class Filter:
@@ -44,6 +46,20 @@ class Filter:
     def newest(self, n: int) -> Array:
         return first_allowed(self.site.catalogue[0]["id"][::-1], self.allowed, n)
 
+    def at(self, url: str, home: str) -> Array:
+        """The allowed items at a URL, the newest first, and then those at the same with or without `www.`.
+
+        A relative URL, this one or an item's, is on the origin `home`.
+        """
+        page, host, home_host = address(url), host_of(url), host_of(home)
+        if page is None or host is None:
+            return NO_IDS
+        items = first_allowed(self.site.lookups.addresses[page_key(page.page)][::-1], self.allowed, _NAMESAKES)
+        hosts = [host_of(each) or home_host for each in self.site.items.urls.get_all(items)]
+        asked = host or home_host or ""
+        twin = asked.removeprefix("www.") if asked.startswith("www.") else f"www.{asked}"
+        return items[[place for wanted in (asked, twin) for place, each in enumerate(hosts) if each == wanted]]
+
     def fill(self, items: Array, n: int) -> Array:
         """Distinct `items`, and then the newest others, until there are `n` or no more are allowed."""
         return items if len(items) >= n else distinct(np.concatenate((items, self.newest(n))))[:n]
@@ -70,6 +86,8 @@ class Filter:
             self._keep_only(attributes[attribute_key(*pair)] for pair in conditions.where if pair[0] == name)
         for pair in conditions.where_not:
             self.exclude(attributes[attribute_key(*pair)])
+        if conditions.origins:
+            self._keep_only(site.lookups.hosts[key] for url in ("/", *conditions.origins) for key in host_keys(url))
         if conditions.languages:
             self.keep_languages(conditions.languages)
         if conditions.since is not None:

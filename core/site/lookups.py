@@ -9,12 +9,18 @@ from core.arrays.state import State
 from core.changes import Post, key
 from core.jit import Array
 from core.site.inverted import InvertedIndex
-from core.text.links import keys_of_item, links
+from core.text.links import host_of, keys_of_item, links
 
 
 def attribute_key(name: str, value: str | None = None) -> int:
     """The key of one value of an attribute, or with no `value` of having the attribute at all."""
     return key(f"attribute\0{name}" + ("" if value is None else f"\0{value}"))
+
+
+def host_keys(url: str | None) -> list[int]:
+    """The key of a web address's host, if it is one. All relative URLs share a key."""
+    host = host_of(url) if url else None
+    return [] if host is None else [key(f"host\0{host}")]
 
 
 class NewKeys:
@@ -27,6 +33,7 @@ class NewKeys:
             [keys_of_item(post.id, post.url) if post.id else [] for post in posts],
             [[link.key for link in some] for some in found],
             [_attribute_keys(post) for post in posts],
+            [host_keys(post.url) for post in posts],
         )
 
 
@@ -35,6 +42,7 @@ class Lookups(State):
         self.addresses = InvertedIndex()  # by the keys that a link to an item can have
         self.links = InvertedIndex()  # by the keys of the links in an item
         self.attributes = InvertedIndex()
+        self.hosts = InvertedIndex()  # by the host of an item's URL
         self.link_texts = Strings()  # by item: a line for each of its links
 
     def differ(self, items: Array, new: NewKeys) -> Array:
@@ -53,7 +61,7 @@ class Lookups(State):
 
     @property
     def _all(self) -> tuple[InvertedIndex, ...]:
-        return self.addresses, self.links, self.attributes
+        return self.addresses, self.links, self.attributes, self.hosts
 
 
 def _attribute_keys(post: Post) -> list[int]:

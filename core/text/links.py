@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from posixpath import join, normpath
 from typing import NamedTuple
-from urllib.parse import unquote
+from unicodedata import normalize
+from urllib.parse import unquote, urlsplit
 
 from core.changes import key
 
@@ -54,6 +55,22 @@ def address(url: str, base: str = "/") -> Address | None:
     path = normpath(join(base.rpartition("/")[0] + "/", unquote(path)))
     query = sorted(unquote(pair) for pair in parts["query"].split("&") if pair and not _TRACKING.match(pair))
     return Address(host, "/" + _PAGE_ENDING.sub("", path).strip("/") + "?" * bool(query) + "&".join(query))
+
+
+def host_of(url: str) -> str | None:
+    """The host and any unusual port, as a browser sends them. Empty for a relative URL, and None for no web address.
+
+    It decides what is public, so unlike `address` it keeps `www.`, which may be another site.
+    """
+    try:
+        scheme, host, *_ = urlsplit(url.strip())
+    except ValueError:
+        return None
+    if scheme and not (host and scheme in ("http", "https")):
+        return None
+    name, colon, port = normalize("NFKC", host).lower().removesuffix(":443").removesuffix(":80").partition(":")
+    labels = [label if label.isascii() else f"xn--{label.encode('punycode').decode()}" for label in name.split(".")]
+    return ".".join(labels) + colon + port
 
 
 def page_key(page: str, host: str = "") -> int:
