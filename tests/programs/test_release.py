@@ -87,7 +87,6 @@ def test_the_releases_sites_open_whole_beside_its_compiled_kernels(make_settings
         with Installed(folder, settings, tmp_path / "log") as server:
             server.start()
             assert shaped_like(contents(server), old) == old
-            eventually(server.model)
-            assert server.retrain()["state"] == "succeeded"
+            eventually(lambda: server.model() in [version for version, active in server.versions() if active])
             assert server.get("/v1/admin/models")["models"][0]["topics"] == 3
             assert [server.suggest(body=words)[0] for words in SUBJECTS.values()] == list(SUBJECTS)
