@@ -12,12 +12,12 @@ from app.importers.options import DateStyle
 from app.importers.sites import data
 from app.importers.sites.data import Fields
 
-_OWN_TABLES = ("params", "taxonomies", "extra")
+OWN_TABLES = ("params", "taxonomies", "extra")
 
 
 def flattened(fields: Fields) -> Fields:
     """With the fields that Hugo and Zola keep in tables of their own."""
-    for name in _OWN_TABLES:
+    for name in OWN_TABLES:
         fields = data.table(fields.get(name)) | fields
     return fields
 

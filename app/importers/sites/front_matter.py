@@ -22,12 +22,22 @@ _ORG_KEYWORD = re.compile(r"#\+(\w+)(\[\])?:(.*)")
 _EXPORTED = re.compile(r"^export\s+const\s+(meta|metadata|frontmatter|draft)\b", re.MULTILINE | re.IGNORECASE)
 
 
+class Block(NamedTuple):
+    """Where a text has a whole document of YAML, TOML or JSON."""
+
+    syntax: str
+    """As a file's suffix."""
+    start: int
+    end: int
+
+
 class Document(NamedTuple):
     fields: Fields | None
     """Under names in lower case. None if there is no front matter."""
     body: str
     scripted: bool = False
     """Whether the front matter is a program, whose result is unknown."""
+    block: Block | None = None
 
 
 def read(path: Path) -> Document:
@@ -43,13 +53,14 @@ def split(text: str) -> Document:
             raise BadFileError(f"the front matter is never closed by a second {mark}", 1)
         if (syntax := ".toml" if fence[1] else _SYNTAXES.get(fence[2].lower())) is None:
             return Document({}, parts[1], scripted=True)
-        return Document(_parse(parts[0], syntax, fence[0]), parts[1])
+        block = Block(syntax, fence.end(), fence.end() + len(parts[0]))
+        return Document(_parse(parts[0], syntax, fence[0]), parts[1], block=block)
     if brace := _JSON_OBJECT.match(text):
         try:
             fields, end = data.JSON.raw_decode(text, brace.end())
         except (ValueError, RecursionError) as error:
             raise _unreadable(data.fault(error)) from None
-        return Document(data.table(fields), text[end:])
+        return Document(data.table(fields), text[end:], block=Block(".json", brace.end(), end))
     return _unfenced(text) or Document(None, text, scripted=_is_exported(text))
 
 
@@ -65,7 +76,7 @@ def _unfenced(text: str) -> Document | None:
         return None
     parts = _until("---", text)
     if parts and _TELLING_KEY.search(parts[0]) and not _PROSE.search(parts[0].lstrip()):
-        return Document(_parse(parts[0], ".yaml", ""), parts[1])
+        return Document(_parse(parts[0], ".yaml", ""), parts[1], block=Block(".yaml", 0, len(parts[0])))
     if _TELLING_KEY.search(headers[1]):
         fields = {name: value.strip() for name, value in _HEADER.findall(headers[1])}
         return Document(data.table(fields), text[headers.end() :])

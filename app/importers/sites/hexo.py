@@ -26,6 +26,7 @@ _SPECIAL = re.compile(r"""[\s~`!@#$%^&*()\-_+=[\]{}|\\;:"'<>,.?/]+""")
 class Hexo(Site):
     generator = "Hexo"
     configs = ("_config.yml",)
+    tag_string = "one tag"
 
     def __init__(self, root: Path, named: Path) -> None:
         super().__init__(root, named)

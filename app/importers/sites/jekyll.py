@@ -43,6 +43,7 @@ class Jekyll(Site):
     generator = "Jekyll"
     configs = ("_config.yml", "_config.yaml", "_config.toml")
     suffixes = MARKDOWN | HTML | {".textile", ".adoc", ".asciidoc"}
+    tag_string = "words"
 
     def __init__(self, root: Path, named: Path) -> None:
         super().__init__(root, named)

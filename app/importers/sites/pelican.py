@@ -69,6 +69,9 @@ class Pelican(Common):
             written = written | {"category": file.parent.name}
         return super().post(file, written, style)._replace(language=self._setting("DEFAULT_LANG") or None)
 
+    def tags_path(self, file: Path) -> None:
+        """Only a plugin reads lists."""
+
     def withheld(self, file: Path, fields: Fields) -> str | None:
         if self._unknown:
             return f"Pelican's {self._unknown[0]} cannot be evaluated"

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from app.importers import values
 from app.importers.options import DateStyle
@@ -47,6 +47,8 @@ class Site:
     configs: ClassVar[tuple[str, ...]] = ()
     """The names that its configuration file may have, best first."""
     suffixes: ClassVar[frozenset[str]] = MARKDOWN | HTML
+    tag_string: ClassVar[Literal["one tag", "words"] | None] = None
+    """What it makes of a string in place of a list of tags. None if it has no known rules for tags."""
 
     def __init__(self, root: Path, named: Path) -> None:
         self.root = root
@@ -101,6 +103,10 @@ class Site:
 
     def post(self, file: Path, written: Fields, style: DateStyle | None) -> Post:
         raise NotImplementedError
+
+    def tags_path(self, file: Path) -> tuple[str, ...] | None:
+        """The keys that lead to where a list of tags would go. None if the generator might not take one."""
+        return ("tags",)
 
     def untitled(self, file: Path) -> str:
         """The title of a post that gives none."""

@@ -22,6 +22,7 @@ class Zola(Common):
     generator = "Zola"
     configs = ("zola.toml", "config.toml")
     suffixes = frozenset({".md"})
+    tag_string = "one tag"
 
     def __init__(self, root: Path, named: Path) -> None:
         super().__init__(root, named)
@@ -48,6 +49,12 @@ class Zola(Common):
         *folders, _ = self._parts(file)
         language = self._language(file) or self._default_language or None
         return super().post(file, written, style)._replace(language=language, section=next(iter(folders), None))
+
+    def tags_path(self, file: Path) -> tuple[str, ...] | None:
+        """A taxonomy that is not declared stops the build."""
+        language = data.table(self._config.get("languages")).get(self._language(file).lower(), self._config)
+        declared = (data.table(each).get("name") for each in data.listed(data.table(language).get("taxonomies")))
+        return ("taxonomies", "tags") if "tags" in declared else None
 
     def withheld(self, file: Path, fields: Fields) -> str | None:
         names = {"_index.md", f"_index.{self._language(file)}.md"}

@@ -29,6 +29,7 @@ _ABOUT_PUBLISHING = {"headless", "build", "_build", "sites", "date", "expirydate
 class Hugo(Site):
     generator = "Hugo"
     suffixes = SUFFIXES
+    tag_string = "one tag"
 
     def __init__(self, root: Path, named: Path) -> None:
         super().__init__(root, named)
@@ -67,7 +68,7 @@ class Hugo(Site):
         withheld = doubt or _unlisted(fields, settings)
         if has_passed(expiry) and not is_on(settings.get("buildexpired")):
             withheld = "expired"
-        tags = data.string(data.table(settings.get("taxonomies")).get("tag")).lower()
+        tags = _taxonomy_of_tags(settings)
         above = (above for above in self._content.ancestors(page) if above.language == page.language)
         sections = {section.path: self._read(section) or {} for section in above if section.is_section}
         return Post(
@@ -79,6 +80,9 @@ class Hugo(Site):
             self._config.language_tag(page.language),
             page.section,
         )
+
+    def tags_path(self, file: Path) -> tuple[str]:
+        return (_taxonomy_of_tags(self._config.of(self._content.pages[file].language)) or "tags",)
 
     def shown(self, body: str) -> str:
         return _ENCRYPTED.sub("", body)
@@ -124,6 +128,11 @@ class Hugo(Site):
             except (BadFileError, OSError, UnicodeDecodeError):
                 self._front_matter[page.file] = None
         return self._front_matter[page.file]
+
+
+def _taxonomy_of_tags(settings: Fields) -> str:
+    """Blank unless the site names it."""
+    return data.string(data.table(settings.get("taxonomies")).get("tag")).lower()
 
 
 def _over(under: Fields, fields: Fields) -> Fields:
