@@ -33,6 +33,10 @@ services:
       TAGLOOM_ERASURE_DELAY:
       TAGLOOM_JOB_LEASE:
       TAGLOOM_KEEP_MODELS:
+      TAGLOOM_PUBLIC_FILTER:
+      TAGLOOM_PUBLIC_ORIGINS:
+      TAGLOOM_PUBLIC_RATE:
+      TAGLOOM_TRUSTED_PROXIES:
     volumes: ["data:/data"]
     networks: [default, storage, training]
     stop_grace_period: 40s

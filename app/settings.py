@@ -1,11 +1,14 @@
 """Everything that can be configured, read from `TAGLOOM_*` environment variables."""
 
 import re
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import AnyUrl, Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from app.filters import parse_filters
 
 PREFIX = "TAGLOOM_"
 HOUR = 3600
@@ -22,6 +25,14 @@ class Settings(BaseSettings):
     auto_retrain: bool = True
     dask_scheduler: str | None = None
     cors_origins: Annotated[list[str], NoDecode] = Field(default=[], description="Separated by commas.")
+    public_origins: Annotated[list[str], NoDecode] = Field(
+        default=[], description="Anyone may ask about the posts on these. With none, there are no public routes."
+    )
+    public_filter: str = Field(default="", description="Narrows what is public, in the syntax of the API's filters.")
+    public_rate: int = Field(default=300, ge=1, description="Public requests a minute, from one address to one worker.")
+    trusted_proxies: Annotated[list[str], NoDecode] = Field(
+        default=[], description="Addresses or networks whose X-Forwarded-For is believed."
+    )
     access_log: bool = True
     keep_models: int = Field(
         default=3, ge=1, description="How many versions can be rolled back to, the serving one included."
@@ -36,7 +47,7 @@ class Settings(BaseSettings):
         default=15, ge=1, description="Seconds of silence after which a training job counts as lost."
     )
 
-    @field_validator("cors_origins", mode="before")
+    @field_validator("cors_origins", "public_origins", "trusted_proxies", mode="before")
     @classmethod
     def _split(cls, value: object) -> object:
         return value.replace(",", " ").split() if isinstance(value, str) else value
@@ -45,6 +56,28 @@ class Settings(BaseSettings):
     @classmethod
     def _as_browsers_send_them(cls, addresses: list[str]) -> list[str]:
         return [address if address in ("*", "null") else _origin(address) for address in addresses]
+
+    @field_validator("public_origins")
+    @classmethod
+    def _whole_web_sites(cls, addresses: list[str]) -> list[str]:
+        origins = list(map(_origin, addresses))
+        for address, origin in zip(addresses, origins, strict=True):
+            if not origin.startswith(("http://", "https://")):
+                raise ValueError(f"{address} must start with https:// or http://")
+            if str(AnyUrl(address)) != f"{origin}/":  # to ignore a path would make more public than was asked
+                raise ValueError(f"{address} is more than an origin: give {origin}, and narrow it with a public filter")
+        return origins
+
+    @field_validator("public_filter")
+    @classmethod
+    def _readable(cls, query: str) -> str:
+        parse_filters(query)
+        return query
+
+    @field_validator("trusted_proxies")
+    @classmethod
+    def _networks(cls, proxies: list[str]) -> list[str]:
+        return [str(ip_network(proxy, strict=False)) for proxy in proxies]
 
     @field_validator("api_key", "admin_key")
     @classmethod

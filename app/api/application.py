@@ -1,14 +1,17 @@
 """Puts the routes, the pages and the middleware together."""
 
 from importlib.metadata import version
+from typing import Any, cast
 
 from fastapi_offline import FastAPIOffline
 from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from app.api import problems
 from app.api.middleware import Observe, RequireKey
-from app.api.routes import admin, health, items, pages, recommendations, review, tags, users
+from app.api.public_guard import PublicGuard
+from app.api.routes import admin, health, items, pages, public, recommendations, review, tags, usage, users
 from app.keys import find_key
 from app.serving.worker import Worker
 from app.settings import Settings
@@ -17,13 +20,16 @@ _DESCRIPTION = """
 Tag suggestions and recommendations for blogs, forums and bookmark sites.
 
 Send a key as `Authorization: Bearer KEY`. The routes under `/v1/admin` need the admin key, which also opens the rest.
+Those under `/public` need none, and exist only if `TAGLOOM_PUBLIC_ORIGINS` is set.
 Errors are RFC 9457 problem documents.
 """
 
 
 def create_app(settings: Settings) -> ASGIApp:
     worker = Worker(settings)
-    modules = recommendations, tags, items, users, admin, review, health, pages  # tried in turn, so the busiest first
+    modules = [recommendations, tags, items, users, admin, review, usage, health, pages]
+    if settings.public_origins:
+        modules.insert(0, public)  # they are tried in turn, so the busiest come first
     api = FastAPIOffline(
         title="Tagloom",
         version=version("tagloom"),
@@ -32,13 +38,18 @@ def create_app(settings: Settings) -> ASGIApp:
         exception_handlers=problems.HANDLERS,
         lifespan=lambda _: worker.running(),
         redirect_slashes=False,
+        servers=[{"url": "."}],  # beside the OpenAPI document, whatever path a proxy serves that under
+        docs_url=None,
         redoc_url=None,
-        swagger_ui_parameters={"validatorUrl": None},
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     api.state.worker = worker
 
     app: ASGIApp = RequireKey(api, find_key(settings, "api").secret, find_key(settings, "admin").secret)
+    if settings.public_origins:
+        app = PublicGuard(app, settings)
+    if settings.trusted_proxies:
+        app = cast(ASGIApp, ProxyHeadersMiddleware(cast(Any, app), settings.trusted_proxies))
     if settings.cors_origins:
         app = CORSMiddleware(
             app,

@@ -4,9 +4,9 @@ import struct
 from base64 import b64decode, urlsafe_b64encode
 from collections.abc import Sequence
 
-from app.api.problems import InvalidError
 from app.review import Rank
 from app.store.listings import Order, Place
+from app.validation import InvalidError
 
 MAX_DEPTH = 1_000
 """How many recommendations can be paged through. A cursor grows with each, and has to fit in a URL."""

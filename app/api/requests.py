@@ -10,16 +10,15 @@ from app.schemas import (
     MAX_BATCH_ITEMS,
     MAX_BATCH_TAGS,
     MAX_BATCH_VALUES,
-    MAX_ID,
     MAX_N,
     SOME_TAG,
     Body,
     EventIn,
     Id,
+    IdText,
     Input,
     ItemIn,
     Language,
-    Storable,
     Tag,
     Tags,
     TagText,
@@ -35,7 +34,6 @@ Whole = BeforeValidator(lambda value: int(value) if isinstance(value, float) and
 Count = Annotated[int, Field(ge=1, le=MAX_N, description="How many to return."), Whole]
 Cursor = Annotated[str, Field(description="The `next` of the page before.")]
 Explain = Annotated[bool, Field(description="Whether to fill in `reasons`.")]
-IdText = Annotated[str, Field(max_length=MAX_ID), Storable]
 
 
 def _example(**fields: Any) -> ConfigDict:

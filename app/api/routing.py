@@ -57,13 +57,14 @@ KEYED = [Depends(HTTPBearer(scheme_name="key"))]
 """Documents the key, which `RequireKey` checks."""
 
 
-def api_router(tag: str, prefix: str = "/v1") -> APIRouter:
+def api_router(tag: str, prefix: str = "/v1", keyed: bool = True) -> APIRouter:
+    problems = (401, 403, 404, 413, 422, 503, 507) if keyed else (422, 429, 503)
     return APIRouter(
         prefix=prefix,
         tags=[tag],
         route_class=LeanRoute,
-        dependencies=KEYED,
-        responses=_UNREADABLE | documented(401, 403, 404, 413, 422, 503, 507),
+        dependencies=KEYED if keyed else [],
+        responses=_UNREADABLE | documented(*problems),
         generate_unique_id_function=lambda route: route.name,
     )
 

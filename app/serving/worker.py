@@ -5,10 +5,14 @@ from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from functools import partial
+from hashlib import blake2b
 from typing import Concatenate, ParamSpec, TypeVar
 
+from app.serving import metrics
 from app.serving.cache import open_cache
 from app.serving.live import LiveEngine
+from app.serving.public import PublicSite
+from app.serving.usage import Usage
 from app.settings import Settings
 from app.store import Store
 from app.store.view import View
@@ -23,6 +27,8 @@ class Worker:
         self.store = Store.open(settings)
         self.live = LiveEngine(self.store)
         self.cache = open_cache(settings)
+        self.public = PublicSite(settings, self.live)
+        self.usage = Usage(self.store.database)
         self.scheduler = Scheduler(self.store, self.live.damaged_version)
         # Writers take turns in the database anyway. Queued here, they hold no connection and no reader's thread.
         self._writer = ThreadPoolExecutor(1, "writer")
@@ -30,16 +36,31 @@ class Worker:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         keeping_up = asyncio.create_task(self.live.keep_up())
+        saving_usage = asyncio.create_task(self.usage.keep_saving())
         self.scheduler.start()
         try:
             yield
         finally:
             keeping_up.cancel()
+            saving_usage.cancel()
             self.live.close()
+            await self.usage.save()
             await asyncio.to_thread(self.scheduler.stop)
             await self.cache.close()
             self._writer.shutdown()
             self.store.close()
+
+    async def cached(self, user: str, question: object, answer: Callable[[], bytes]) -> bytes:
+        """A list for the user, or with an empty `user` for anyone. The `question`'s repr says all that was asked."""
+        digest = blake2b(repr((self.live.stamp(user), question)).encode(), digest_size=16)
+        key = f"tagloom:{self.store.site}:{digest.hexdigest()}"
+        if reply := await self.cache.get(key):
+            metrics.CACHE_HITS.inc()
+            return reply
+        metrics.CACHE_MISSES.inc()
+        reply = answer()
+        await self.cache.put(key, reply)
+        return reply
 
     async def read(
         self, query: Callable[Concatenate[View, Arguments], Result], *args: Arguments.args, **kwargs: Arguments.kwargs

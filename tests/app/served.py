@@ -9,11 +9,13 @@ import uvicorn
 
 from app.api import create_app
 from app.api.problems import MEDIA_TYPE, Problem
-from app.api.routes import admin, health, items, recommendations, review, tags, users
+from app.api.routes import admin, health, items, public, recommendations, review, tags, usage, users
 from tests.servers import Api, client, eventually
 
 ROUTES = [
-    route for module in (admin, health, items, recommendations, review, tags, users) for route in module.router.routes
+    route
+    for module in (admin, health, items, public, recommendations, review, tags, usage, users)
+    for route in module.router.routes
 ]
 
 
@@ -32,7 +34,7 @@ def check(reply):
 
 @contextmanager
 def served(settings):
-    config = uvicorn.Config(create_app(settings), log_config=None, access_log=False, ws="none")
+    config = uvicorn.Config(create_app(settings), log_config=None, access_log=False, ws="none", proxy_headers=False)
     server = uvicorn.Server(config)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = Thread(target=server.run, args=[[listener]])

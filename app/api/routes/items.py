@@ -11,6 +11,7 @@ from app.api import cursors, replies
 from app.api.requests import ItemBatch, ItemListing
 from app.api.routing import Json, PathId, ThisWorker, api_router
 from app.schemas import ItemIn, ItemPatch, format_time
+from app.serving.usage import judge_suggestions
 from app.serving.worker import Worker
 from app.store import listings
 from app.store.items import Item
@@ -26,7 +27,9 @@ router = api_router("Items")
 @router.post("/items", response_model=replies.StoredItem)
 async def put_item(worker: ThisWorker, body: ItemIn) -> Json:
     """Create or replace an item, and suggest more tags for it. Other users' events on it stay."""
+    judged = judge_suggestions(worker.live.engine, body)  # before the engine has learnt the answer
     item = await worker.write(worker.store.put_item, body)
+    worker.usage.count(**judged)
     engine, post = worker.live.engine, item.post
     suggestions = []
     with suppress(UnknownError):  # it has been deleted already

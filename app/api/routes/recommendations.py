@@ -1,6 +1,5 @@
 """Items for a user, items for an item, and users for an item."""
 
-from hashlib import blake2b
 from typing import Annotated, Any
 
 from fastapi import Query
@@ -9,8 +8,6 @@ from app.api import cursors, replies
 from app.api.lists import Feed, Related, RelatedDraft, show
 from app.api.requests import Top
 from app.api.routing import Json, PathId, ThisWorker, api_router, to_json
-from app.serving import metrics
-from app.serving.live import LiveEngine
 from app.serving.worker import Worker
 from app.validation import InvalidError
 from core.queries import ItemQuery, RelatedQuery, fingerprint
@@ -25,23 +22,15 @@ async def recommend(worker: ThisWorker, user: PathId, query: Annotated[Feed, Que
     question = ItemQuery(
         user, query.n, query.conditions(served), query.viewed, query.min_score, query.method, query.explain
     )
-    key = _cache_key(worker.store.site, worker.live, question, query.details)
-    if reply := await worker.cache.get(key):
-        metrics.CACHE_HITS.inc()
-        return reply
-    metrics.CACHE_MISSES.inc()
 
-    engine = worker.live.engine
-    items = engine.recommend(question)
-    more = cursors.from_served([*served, *(fingerprint(item.id) for item in items)]) if len(items) == query.n else None
-    reply = to_json({"items": show(items, engine, query.details), "next": more, "model": worker.live.version})
-    await worker.cache.put(key, reply)
-    return reply
+    def answer() -> bytes:
+        engine = worker.live.engine
+        items = engine.recommend(question)
+        shown = [*served, *(fingerprint(item.id) for item in items)]
+        more = cursors.from_served(shown) if len(items) == query.n else None
+        return to_json({"items": show(items, engine, query.details), "next": more, "model": worker.live.version})
 
-
-def _cache_key(site: str, live: LiveEngine, question: ItemQuery, details: bool) -> str:
-    digest = blake2b(repr((live.stamp(question.user), details, *question)).encode(), digest_size=16)
-    return f"tagloom:{site}:{digest.hexdigest()}"
+    return await worker.cached(user, (query.details, *question), answer)
 
 
 @router.get("/similar/items/{id:rest}", response_model=replies.SimilarItems)

@@ -166,7 +166,7 @@ def test_the_pages_need_nothing_from_the_internet(api):
     assert [api.http.get(f"/console/{path}").status_code for path in ("%2E%2E/settings.py", "%00")] == [404, 404]
     links = re.findall(r'(?:src|href)="([^"]+)"', api.http.get("/docs").text)
     assert links
-    assert all(link.startswith("/") and api.http.get(link).is_success for link in links)
+    assert all("//" not in link and api.http.get(link).is_success for link in links)
 
     document = api.get("/openapi.json")
     assert document["components"]["schemas"]["Draft"]["examples"]
