@@ -1,7 +1,6 @@
 """One Chromium and one Tagloom, which serves the sample site. Each test has a browser profile of its own."""
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
 from app import demo
 from app.cli.transfer import import_into
@@ -9,22 +8,14 @@ from app.importers.options import Options
 from app.settings import Settings
 from app.store import Store
 from tests.app.console.tab import Tab
-from tests.servers import ADMIN_KEY, API_KEY, Tagloom, program
-
-NO_TRAFFIC_OF_ITS_OWN = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-]
+from tests.browser import chromium
+from tests.servers import ADMIN_KEY, API_KEY, Tagloom
 
 
 @pytest.fixture(scope="package")
 def browser():
-    chromium = program("chromium")
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=NO_TRAFFIC_OF_ITS_OWN)
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture(scope="package")
