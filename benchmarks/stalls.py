@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import psutil
 
-from app.schemas import MAX_BATCH_EVENTS, MAX_BATCH_ITEMS, MAX_BATCH_TAGS, MAX_BODY, MAX_N, MAX_TAGS, MAX_TITLE
+from app.schemas import MAX_BATCH_EVENTS, MAX_BATCH_ITEMS, MAX_BATCH_TAGS, MAX_BODY, MAX_N, MAX_TAG, MAX_TAGS, MAX_TITLE
 from app.store.head import POLL_SECONDS
 from benchmarks.client import Connection, Request, get, post
 from benchmarks.corpora import Json
@@ -61,8 +61,16 @@ def new_tags(number: int, count: int = MAX_TAGS) -> Json:
     return {"tags": [f"{tag}x{number}" for tag in TAGS[:count]]}
 
 
-def chinese(number: int) -> Json:
-    return {"body": "".join(map(chr, random.Random(number).choices(range(0x4E00, 0x9FA5), k=20_000)))}
+def chinese(number: int, length: int = 20_000) -> Json:
+    return {"body": "".join(map(chr, random.Random(number).choices(range(0x4E00, 0x9FA5), k=length)))}
+
+
+def long_tags(number: int) -> Json:
+    return {"tags": [chinese(number * MAX_TAGS + tag, MAX_TAG)["body"] for tag in range(MAX_TAGS)]}
+
+
+def expanding_tags(number: int) -> Json:
+    return {"tags": [tag.ljust(MAX_TAG, "\ufdfa") for tag in new_tags(number)["tags"]]}
 
 
 def new_words(number: int) -> Json:
@@ -93,6 +101,8 @@ def cases() -> Iterator[Case]:
     )
 
     yield Case("40 posts with 500 new tags each", partial(items, MAX_BATCH_TAGS // MAX_TAGS, new_tags))
+    yield Case("5 posts with 500 long tags in Chinese", partial(items, 5, long_tags))
+    yield Case("40 posts with 500 long tags of U+FDFA", partial(items, 40, expanding_tags))
     yield Case("1,000 posts with the same 500 tags", partial(items, 1_000, lambda _: {"tags": TAGS}))
     yield Case(
         "10,000 events with 2 new tags each",
