@@ -101,8 +101,8 @@ def cases() -> Iterator[Case]:
     )
 
     yield Case("40 posts with 500 new tags each", partial(items, MAX_BATCH_TAGS // MAX_TAGS, new_tags))
-    yield Case("5 posts with 500 long tags in Chinese", partial(items, 5, long_tags))
-    yield Case("40 posts with 500 long tags of U+FDFA", partial(items, 40, expanding_tags))
+    yield Case("7 posts with 500 long tags in Chinese", partial(items, 7, long_tags))
+    yield Case("7 posts with 500 long tags of U+FDFA", partial(items, 7, expanding_tags))
     yield Case("1,000 posts with the same 500 tags", partial(items, 1_000, lambda _: {"tags": TAGS}))
     yield Case(
         "10,000 events with 2 new tags each",

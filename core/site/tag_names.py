@@ -15,6 +15,7 @@ from core.text.tokens import FRAGMENT, HAN, HASH_SHIFT, JOINED, LENGTH, PAUSE, S
 from core.text.words import Text, plain_key, tokenise
 
 _LONGEST = 5  # words in a name
+_NAME_BYTES = 100  # read of a name: more than so many words need, and little enough that 500 names are read quickly
 _LONG_STOP_WORD = 5  # letters of stem, from which a stop word counts as a name by itself
 
 NameLookup = tuple[Lookup, Links]
@@ -47,6 +48,7 @@ class NameIndex(State):
 
     def extend(self, names: Sequence[str], language: str) -> None:
         """Add the names of the next tags."""
+        names = [name.encode()[:_NAME_BYTES].decode(errors="ignore") for name in names]
         sizes, tokens = tokenise(names, language)
         self.tokens.put(np.arange(len(self), len(self) + len(names)), sizes, tokens)
         stemmed, plain = phrase_keys(sizes, tokens), np.array([plain_key(name, language) for name in names])
