@@ -2,6 +2,8 @@
 
 from unicodedata import normalize
 
+_LONGEST = 1024  # characters that tell tags apart. NFKC can turn one into 18.
+
 
 def tidy(tag: str) -> str:
     """The spelling as it is shown: its white space collapsed. A blank tag gives the empty string."""
@@ -10,4 +12,4 @@ def tidy(tag: str) -> str:
 
 def fold(tag: str) -> str:
     """What all the spellings of one tag share."""
-    return tidy(normalize("NFKC", normalize("NFKC", tag).casefold()))
+    return tidy(normalize("NFKC", normalize("NFKC", tag)[:_LONGEST].casefold()))
