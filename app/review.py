@@ -27,10 +27,14 @@ class MissingTag(NamedTuple):
         return -self.suggestion.score, key(f"{self.item.post.id}\0{self.suggestion.tag}")
 
 
-def missing_tags(engine: Engine, item: Item, refused: Sequence[str], min_score: float) -> list[MissingTag]:
-    """The likeliest few that the post neither has nor has had refused."""
+def missing_tags(
+    engine: Engine, item: Item, refused: Sequence[str], min_score: float, edited: bool = False
+) -> list[MissingTag]:
+    """The likeliest few that the post neither has nor has had refused. If `edited`, the engine lacks its text."""
     post, unwanted = item.post, set(map(fold, engine.spell(refused)))
     query = TagQuery(user=post.author, item=post.id, tags=post.tags, min_score=min_score, explain=True)
+    if edited:
+        query = query._replace(title=post.title, body=post.body)
     try:
         suggestions = engine.suggest(query._replace(n=_PER_POST + len(unwanted)))
     except UnknownError:  # the engine may be a moment behind or ahead of the row

@@ -18,6 +18,10 @@ cli = typer.Typer(
 )
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON in place of a table.")]
+Columns = Annotated[
+    list[str] | None, Option(metavar="FIELD=NAME", help="Read a field from another column. May be repeated.")
+]
+Output = Annotated[Path | None, Option("--output", "-o", help="A file to write, and not standard output.")]
 Dates = Annotated[DateStyle | None, Option(help="How to read dates such as 01/02/2024, or 45000.")]
 
 
@@ -37,9 +41,7 @@ def serve(
 @cli.command("import")
 def import_(
     paths: Annotated[list[Path], Argument(help="Files or folders.")],
-    column: Annotated[
-        list[str] | None, Option(metavar="FIELD=NAME", help="Read a field from another column. May be repeated.")
-    ] = None,
+    column: Columns = None,
     dates: Dates = None,
     kind: Annotated[PlainKind, Option(help="The kind of events that have no kind, tags or rating.")] = "view",
     categories: Annotated[bool, Option("--categories", help="Count categories as tags.")] = False,
@@ -60,9 +62,7 @@ def import_(
 
 
 @cli.command()
-def export(
-    output: Annotated[Path | None, Option("--output", "-o", help="A file to write, and not standard output.")] = None,
-) -> None:
+def export(output: Output = None) -> None:
     """Write the whole site as JSON Lines that `import` reads."""
     from app.cli import transfer
 
@@ -97,6 +97,59 @@ def suggest(
 
     query = TagQuery(user=user, n=n, min_score=min_score, method=method, explain=True)
     suggesting.suggest(paths, Options(dates=dates), query, as_json)
+
+
+@cli.command()
+def related(
+    output: Output = None,
+    n: Annotated[int, Option("-n", min=1, max=200, help="How many for each post.")] = 5,
+    tag: Annotated[list[str] | None, Option(help="Only posts with one of these tags.")] = None,
+    exclude_tag: Annotated[list[str] | None, Option(help="No post with one of these tags.")] = None,
+    author: Annotated[list[str] | None, Option(help="Only posts by one of these.")] = None,
+    exclude_author: Annotated[list[str] | None, Option(help="No post by one of these.")] = None,
+    language: Annotated[list[str] | None, Option(help="Only posts in one of these languages. * is any.")] = None,
+    since: Annotated[str | None, Option(metavar="TIME", help="Only posts from then or later.")] = None,
+    until: Annotated[str | None, Option(metavar="TIME", help="Only posts from then or earlier.")] = None,
+    where: Annotated[list[str] | None, Option(metavar="NAME:VALUE", help="Only posts with this attribute.")] = None,
+    where_not: Annotated[list[str] | None, Option(metavar="NAME:VALUE", help="No post with this attribute.")] = None,
+    exclude: Annotated[list[str] | None, Option(metavar="ID", help="Posts to leave out.")] = None,
+    min_score: Annotated[float, Option(min=0, max=1, help="Leave out posts that score lower.")] = 0.0,
+) -> None:
+    """Write each visible post's related posts as JSON, for a static site to read.
+
+    The filters narrow what the lists hold. Any but --since, --until and --min-score may be repeated.
+    """
+    from app.cli import relating
+
+    filters = {"tag": tag, "author": author, "language": language, "since": since, "until": until, "where": where}
+    exclusions = {"exclude_tag": exclude_tag, "exclude_author": exclude_author, "where_not": where_not}
+    relating.write_related(output, n, filters | exclusions | {"exclude": exclude, "min_score": min_score})
+
+
+@cli.command()
+def retag(
+    paths: Annotated[list[Path], Argument(help="A site's folder, or some of its posts.")],
+    write: Annotated[bool, Option("--write", help="Accept all that reach --min-score, without asking.")] = False,
+    min_score: Annotated[
+        float | None, Option(min=0, max=1, help="Leave out tags that are less likely than this.  [default: 0.3]")
+    ] = None,
+    untagged: Annotated[bool, Option("--untagged", help="Only posts that have no tags.")] = False,
+    merges: Annotated[bool, Option("--merges", help="Also respell tags as the site's merges say.")] = False,
+    column: Columns = None,
+    dates: Dates = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find the tags that posts lack, and write them into the front matter.
+
+    In a terminal it asks about each. Otherwise it only prints them, unless --write is given.
+    """
+    additions = not write or min_score is not None
+    if not (additions or merges):
+        raise typer.BadParameter("say how sure a tag must be, as in --min-score 0.8", param_hint="--write")
+    from app.cli import retagging, transfer
+
+    options = Options(transfer.parse_columns(column or []), dates)
+    retagging.retag(paths, options, retagging.Wanted(additions, min_score, untagged, merges), write, as_json)
 
 
 @cli.command()

@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NoReturn
+from typing import IO, Any, NoReturn
 
 import orjson
 import typer
@@ -38,8 +38,21 @@ def show_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else _PIPE_WIDTH).print(table)
 
 
-def show_json(value: Any) -> None:
-    sys.stdout.buffer.write(orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+def show_json(value: Any, output: IO[bytes] | None = None) -> None:
+    (output or sys.stdout.buffer).write(orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+
+
+def ask(choices: Sequence[str]) -> str | None:
+    """The choice whose start is typed, or None if the input ends or is interrupted."""
+    while True:
+        try:
+            print(", ".join(f"[{choice[0]}]{choice[1:]}" for choice in choices), end="? ", flush=True)
+            answer = input().strip().lower()
+        except (EOFError, KeyboardInterrupt):
+            say()
+            return None
+        if answer and (chosen := next((choice for choice in choices if choice.startswith(answer)), None)):
+            return chosen
 
 
 @contextmanager

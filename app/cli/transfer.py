@@ -4,13 +4,13 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import typer
 
 from app.cli import site
 from app.cli.terminal import counted, fail, progress_bar, say, tell
 from app.export import export
+from app.files import replacing
 from app.importers import sources
 from app.importers.columns import FIELDS
 from app.importers.loading import Action, Summary, load
@@ -84,9 +84,6 @@ def export_site(output: Path | None) -> None:
         elif not output.parent.is_dir() or (output.exists() and not output.is_file()):
             fail(f"{output} is not a regular file in a folder that exists.")
         else:
-            with TemporaryDirectory(dir=output.parent) as folder:  # a failure must not ruin an earlier export
-                draft = Path(folder, output.name)
-                with draft.open("wb") as file:
-                    counts = export(store, file)
-                draft.replace(output)
+            with replacing(output) as file:
+                counts = export(store, file)
     tell(f"Exported {', '.join(counted(number, kind) for kind, number in sorted(counts.items())) or 'nothing'}.")
