@@ -9,6 +9,7 @@ from app.schemas import format_time
 from app.store import Store
 from app.store.items import Item
 from app.store.refusals import all_refusals
+from app.store.rules import fields_of
 
 MARK = "tagloom"
 """The key that marks an exported line, and says what it holds."""
@@ -27,7 +28,7 @@ def export(store: Store, output: IO[bytes]) -> Counter[str]:
 
     with store.view() as view:
         for rule in view.rules():
-            write(type(rule).__name__.lower(), **rule._asdict())
+            write(type(rule).__name__.lower(), **fields_of(rule))
         for key in view.deletions():
             write("deletion", key=str(key))  # as text, since many JSON tools round a 64-bit number
         for stored in view.posts():
@@ -42,5 +43,7 @@ def export(store: Store, output: IO[bytes]) -> Counter[str]:
 def _fields(item: Item) -> dict[str, Any]:
     fields = item.post._asdict()
     fields["created_at"] = format_time(fields.pop("at"))
+    if item.tag_history:
+        fields["tag_history"] = item.tag_history.fields()
     source = item.origin and item.origin._asdict()
     return fields | {"source": source, "written_by": item.written_by, "hidden_by": item.hidden_by}

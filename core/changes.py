@@ -61,6 +61,8 @@ class Merge(NamedTuple):
 
     tags: Sequence[str]
     into: str
+    respell: bool = False  # `into` becomes its tag's spelling, where otherwise it only wins a tie
+    blocked: bool | None = None  # whether the merged tag is blocked; with None, it stays as `into` is
 
 
 class Block(NamedTuple):
@@ -70,7 +72,16 @@ class Block(NamedTuple):
     blocked: bool = True
 
 
-Change = Post | Event | Deletion | Erasure | Merge | Block
+Rule = Merge | Block
+
+
+class Undo(NamedTuple):
+    """A merge is taken back. All is as if these rules, oldest first, were the only ones so far."""
+
+    rules: Sequence[Rule]
+
+
+Change = Post | Event | Deletion | Erasure | Rule | Undo
 
 Entry = tuple[int, Change]
 """A change after its position in the log. The changes of one transaction share a position."""

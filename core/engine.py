@@ -9,7 +9,7 @@ import numpy as np
 
 from core.arrays.scores import distinct
 from core.arrays.state import State, layout_of
-from core.changes import Block, Deletion, Entry, Event, Post, key
+from core.changes import Block, Deletion, Entry, Event, Merge, Post, key
 from core.feed import signals as feed_signals
 from core.feed import users
 from core.feed.context import UserContext
@@ -23,6 +23,7 @@ from core.queries import (
     ItemFilter,
     ItemMethod,
     ItemQuery,
+    MergePreview,
     Recommendation,
     RelatedQuery,
     ScoredTag,
@@ -31,6 +32,7 @@ from core.queries import (
     TagCount,
     TagMethod,
     TagQuery,
+    TagState,
     Task,
     Topic,
     UnknownError,
@@ -40,6 +42,7 @@ from core.ranking.filter import Filter
 from core.ranking.pipeline import Pipeline
 from core.related import signals as related_signals
 from core.related.context import Content, ItemContext
+from core.site import merging
 from core.site.drafts import read_draft
 from core.site.items import DELETED, HIDDEN, POSTED
 from core.site.lookups import attribute_key
@@ -55,6 +58,7 @@ from core.text.words import library_versions
 
 _MEANING = 6  # raise it when an array, a token or a feature comes to mean something else under the same name
 _UPDATED_AT_ONCE = 4
+_TAGS_AT_ONCE = 5_000
 
 
 class LayoutError(KeyError):
@@ -203,11 +207,22 @@ class Engine(State):
     def topics(self, n: int, offset: int = 0) -> list[Topic]:
         return summarise_topics(self.models, n, offset)
 
-    def tags(self, prefix: str, n: int, offset: int = 0) -> list[TagCount]:
-        """The most used first."""
+    def tags(self, prefix: str, n: int, offset: int = 0, part: str = "") -> list[TagCount]:
+        """The most used first. `part` may be anywhere in the name."""
         tags = self.models.site.tags
-        page = tags.starting_with(prefix)[offset : offset + n]
-        return list(map(TagCount, tags.spell(page), tags.uses[page].tolist()))
+        return tags.counted(tags.starting_with(prefix, part)[offset : offset + n])
+
+    def every_tag(self) -> Iterator[list[TagCount]]:
+        """The most used first, in pieces that each take a few milliseconds."""
+        tags = self.models.site.tags
+        ranked = tags.starting_with("")
+        return (tags.counted(ranked[start:][:_TAGS_AT_ONCE]) for start in range(0, len(ranked), _TAGS_AT_ONCE))
+
+    def look_up(self, tag: str) -> TagState:
+        return merging.look_up(self.models.site, tag)
+
+    def preview(self, merge: Merge) -> MergePreview:
+        return merging.preview(self.models.site, merge)
 
     def blocked_tags(self) -> list[str]:
         tags = self.models.site.tags
@@ -280,4 +295,4 @@ def warm_up() -> None:
         item_signal(item).retrieve()
     engine.related(RelatedQuery("p1", viewed=["p2"], explain=True)), engine.related(RelatedQuery(title="Warm"))
     engine.items_at(["/1"], ItemFilter(origins=["https://example.org"])), engine.has_attribute("image")
-    engine.similar_users("u0", 1), engine.audience("p0", 1), engine.topics(1)
+    engine.similar_users("u0", 1), engine.audience("p0", 1), engine.topics(1), engine.tags("w", 1)

@@ -115,6 +115,25 @@ class TagCount(NamedTuple):
     uses: int
 
 
+class TagState(NamedTuple):
+    """`count` and `blocked` are those of the tag that it means."""
+
+    tag: str
+    count: int  # type: ignore[assignment]  # it hides the tuple's method
+    known: bool
+    blocked: bool
+    merged_into: str | None
+
+
+class MergePreview(NamedTuple):
+    posts: int  # visible items whose tags it changes
+    sources: list[TagState]
+    target: TagState  # as it is now
+    result: TagState  # as it will be
+    hides: list[str]  # tags that come to be blocked
+    unblocks: list[str]
+
+
 class Topic(NamedTuple):
     id: int
     share: float

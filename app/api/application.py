@@ -11,7 +11,7 @@ from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 from app.api import problems
 from app.api.middleware import Observe, RequireKey
 from app.api.public_guard import PublicGuard
-from app.api.routes import admin, health, items, pages, public, recommendations, review, tags, usage, users
+from app.api.routes import admin, health, items, pages, public, recommendations, review, tags, usage, users, vocabulary
 from app.keys import find_key
 from app.serving.worker import Worker
 from app.settings import Settings
@@ -27,7 +27,7 @@ Errors are RFC 9457 problem documents.
 
 def create_app(settings: Settings) -> ASGIApp:
     worker = Worker(settings)
-    modules = [recommendations, tags, items, users, admin, review, usage, health, pages]
+    modules = [recommendations, tags, items, users, admin, vocabulary, review, usage, health, pages]
     if settings.public_origins:
         modules.insert(0, public)  # they are tried in turn, so the busiest come first
     api = FastAPIOffline(

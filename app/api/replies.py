@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from app.store.jobs import Reason, State
+from app.vocabulary import duplicates
 from core.changes import EventKind
 
 Version = Annotated[int, Field(description="The version of the model that answered, or 0 before any training.")]
@@ -158,8 +159,59 @@ class TagList(Reply):
     tags: list[Tag]
 
 
-class Merged(TagList):
+class TagState(Reply):
+    tag: Tag
+    count: int = Field(description="Visible items with the tag that it means.", examples=[12])
+    known: bool = Field(description="False unless a visible item has it, it is blocked, or it is part of a merge.")
+    blocked: bool = Field(examples=[False])
+    merged_into: Tag | None = Field(examples=[None])
+
+
+class Duplicate(Reply):
+    tag: Tag = Field(examples=["sour dough"])
+    count: int = Field(examples=[2])
     into: Tag
+    into_count: int = Field(examples=[12])
+    reason: duplicates.Reason
+
+
+class Duplicates(Reply):
+    duplicates: list[Duplicate]
+    used_once: list[Tag]
+
+
+class BlockChanges(Reply):
+    hides: list[Tag] = Field(description="Tags that come to be blocked.", examples=[[]])
+    unblocks: list[Tag] = Field(description="Tags whose block is lifted.", examples=[[]])
+
+
+class MergePreview(BlockChanges, TagList):
+    into: Tag
+    posts: int = Field(description="Visible items whose tags it changes.", examples=[2])
+    sources: list[TagState] = Field(description="Each of `tags`, before the merge.")
+    target: TagState = Field(description="`into`, before the merge.")
+    result: TagState = Field(description="The merged tag, afterwards.")
+
+
+class Merged(MergePreview):
+    id: int = Field(examples=[41])
+
+
+class Merge(TagList):
+    id: int = Field(examples=[41])
+    into: Tag
+    blocked: bool | None = Field(description="As the request gave it.", examples=[None])
+    posts: int | None = Field(description="How many it touched, if that was recorded.", examples=[2])
+    created_at: datetime
+
+
+class MergePage(Reply):
+    merges: list[Merge]
+    next: Next
+
+
+class Undone(BlockChanges, Merge):
+    pass
 
 
 class Topic(Reply):

@@ -81,10 +81,21 @@ class Top(Input):
     n: Count = 10
 
 
-class Listing(Input):
-    prefix: IdText = ""
+class Paging(Input):
     n: Count = 50
     cursor: Cursor = ""
+
+
+class Listing(Paging):
+    prefix: IdText = ""
+
+
+class TagListing(Listing):
+    q: TagText = Field(default="", description="Only tags with this anywhere in their name.")
+
+
+class OneTag(Input):
+    tag: Tag
 
 
 class ItemListing(Listing):
@@ -145,3 +156,6 @@ class Merging(SomeTags):
     model_config = _example(tags=["js", "ecmascript"], into="JavaScript")
 
     into: Tag
+    blocked: bool | None = Field(
+        default=None, description="Whether the merged tag is blocked. Needed if only some of the tags are."
+    )

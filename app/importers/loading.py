@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from time import time
 from typing import Literal
@@ -202,11 +203,21 @@ class _Storer:
         unmatched = iter(self.store.rules())
         for rule in self.staged.rules:
             if rule not in unmatched:
-                is_new = self.store.merge_tags(*rule) if isinstance(rule, Merge) else self.store.block_tags(*rule)
-                self.summary.rules.changed += is_new
+                self.store.add_rule(rule)
+                self.summary.rules.changed += 1
         self.summary.rules.changed += sum(map(self.store.tombstone, self.staged.deletions()))
 
+    @cached_property
+    def _shares_merges(self) -> bool:
+        """A tag history counts its site's merges, so it holds only where those are the first."""
+        with self.store.view() as view:
+            stored = [each.merge for each in view.merges()]
+        given = [rule for rule in self.staged.rules if isinstance(rule, Merge)]
+        return stored[: len(given)] == given
+
     def _revise(self, arrivals: Sequence[Arrival]) -> list[Revision]:
+        if not self._shares_merges:
+            arrivals = [arrival._replace(tag_history=None) for arrival in arrivals]
         if not self.dry_run:
             return self.store.import_items(arrivals)
         with self.store.view() as view:

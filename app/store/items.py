@@ -7,6 +7,7 @@ from sqlalchemy import Row
 
 from app.schemas import ItemIn, Origin
 from app.store.tables import label, pack, unpack
+from app.store.tag_history import TagHistory, to_json
 from core.changes import Post, key
 
 CLOCK_ALLOWANCE = 300
@@ -25,6 +26,7 @@ class Item(NamedTuple):
     """Where its text came from. None if it was stored before that was recorded."""
     hidden_by: Channel | None = None
     """None if it is not hidden, or was hidden before that was recorded."""
+    tag_history: TagHistory | None = None
 
     @property
     def public(self) -> bool:
@@ -38,6 +40,7 @@ class Arrival(NamedTuple):
     origin: Origin | None = None
     written_by: Channel | None = "import"
     hidden_by: Channel | None = "import"
+    tag_history: TagHistory | None = None
 
 
 class Revision(NamedTuple):
@@ -58,7 +61,8 @@ def patched(old: Item, fields: dict[str, Any], now: float) -> Item:
     changes |= {"at": old.post.at if at is None else at, "hidden": old.post.hidden if hidden is None else hidden}
     post = old.post._replace(**changes)
     hidden_by: Channel | None = old.hidden_by if hidden is None else "api" if hidden else None
-    return Item(post, True, post.at > now + CLOCK_ALLOWANCE, old.origin, old.written_by, hidden_by)
+    tag_history = None if "tags" in fields else old.tag_history
+    return Item(post, True, post.at > now + CLOCK_ALLOWANCE, old.origin, old.written_by, hidden_by, tag_history)
 
 
 def replaced(old: Item | None, item: ItemIn, now: float) -> Item:
@@ -73,9 +77,9 @@ def replaced(old: Item | None, item: ItemIn, now: float) -> Item:
 
 def imported(old: Item | None, arrival: Arrival, now: float) -> Item:
     """After an import, which may show only what an import hid."""
-    item, origin, written_by, hidden_by = arrival
+    item, origin, written_by, hidden_by, tag_history = arrival
     old = old or Item(Post(item.id, at=now))
-    new = patched(old, vars(item), now)._replace(origin=origin, written_by=written_by)
+    new = patched(old, vars(item), now)._replace(origin=origin, written_by=written_by, tag_history=tag_history)
     if not old.post.hidden:
         return new._replace(hidden_by=hidden_by if item.hidden else None)
     if old.hidden_by != "api" and item.hidden:
@@ -93,15 +97,17 @@ def from_row(row: Row[*tuple[Any, ...]], body: str = "") -> Item:
         row.id, row.title, body, row.author, tags, row.created_at, row.url, row.hidden, row.language, attributes
     )
     origin = Origin(row.source_root, row.source_path, row.source_site) if row.source_root else None
-    return Item(post, row.position is not None, row.held, origin, row.written_by, row.hidden_by)
+    tag_history = TagHistory.from_json(row.tag_history) if row.tag_history else None
+    return Item(post, row.position is not None, row.held, origin, row.written_by, row.hidden_by, tag_history)
 
 
 def to_row(item: Item, position: int | None = None, ordinal: int | None = None) -> tuple[Any, ...]:
     id, title, body, author, tags, at, url, hidden, language, attributes = item.post
     author_key = None if author is None else key(author)
+    *source, tag_history = provenance(item).values()
     return (
         *(key(id), id, label(id), position, ordinal, author_key, author, title, pack(tags), at, url, hidden),
-        *(item.held, language, orjson.dumps(attributes).decode(), *provenance(item).values(), body),
+        *(item.held, language, orjson.dumps(attributes).decode(), *source, body, tag_history),
     )
 
 
@@ -109,4 +115,8 @@ def provenance(item: Item) -> dict[str, str | None]:
     """The columns that the engine never sees."""
     root, path, site = item.origin or (None, None, None)
     source = {"source_root": root, "source_path": path, "source_site": site}
-    return source | {"written_by": item.written_by, "hidden_by": item.hidden_by}
+    return source | {
+        "written_by": item.written_by,
+        "hidden_by": item.hidden_by,
+        "tag_history": to_json(item.tag_history),
+    }

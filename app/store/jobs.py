@@ -16,7 +16,7 @@ from app.store.models import (
     unstage,
 )
 from app.store.tables import jobs, log, models, site
-from app.store.view import is_rule
+from app.store.view import is_removal
 
 State = Literal["queued", "running", "succeeded", "rejected", "failed"]
 Reason = Literal["request", "activity", "erasure", "repair"]
@@ -176,7 +176,7 @@ class Jobs:
 
     def _situation(self, connection: Connection) -> Situation:
         trained = select(func.max(jobs.c.activity)).where(jobs.c.state.in_(["succeeded", "rejected"]))
-        erased = select(func.min(log.c.at)).where(log.c.position > oldest_position, ~is_rule)
+        erased = select(func.min(log.c.at)).where(log.c.position > oldest_position, is_removal)
         state = select(site.c.model, site.c.activity, site.c.pinned.is_not(None), rolling_back)
         model, activity, pinned, unsettled = connection.execute(state).one()
         return Situation(

@@ -56,6 +56,6 @@ class Refusals:
         with self._database.write() as connection:
             view = View(connection)
             refused = refused_among(view, [refusal.item]).get(refusal.item, [])
-            lifted = set(refused).difference(view.without(refused, refusal.tags))
+            lifted = set(refused).difference(view.vocabulary.without(refused, refusal.tags))
             rows = delete(refusals).where(refusals.c.item_key == key(refusal.item), among_keys(refusals.c.tag_key))
             connection.execute(rows, these(key(fold(tag)) for tag in lifted))

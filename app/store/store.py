@@ -14,10 +14,12 @@ from app.store.jobs import Jobs
 from app.store.migrate import migrate
 from app.store.models import Models
 from app.store.refusals import Refusals
+from app.store.rules import Undone
 from app.store.tables import site
 from app.store.view import View
 from app.store.writer import Commit, Writer
-from core.changes import Block, Entry, Event, Merge
+from core.changes import Block, Entry, Event, Rule
+from core.vocabulary import merge_of
 
 
 class Store:
@@ -64,7 +66,7 @@ class Store:
         with self.view() as view:
             yield from view.changes(since)
 
-    def rules(self) -> list[Merge | Block]:
+    def rules(self) -> list[Rule]:
         with self.view() as view:
             return view.rules()
 
@@ -120,15 +122,25 @@ class Store:
         with self._writer(scrub=True) as writer:
             return writer.erase_user(id)
 
-    def merge_tags(self, tags: Sequence[str], into: str) -> bool:
-        """False if it only repeats the rule before."""
+    def merge_tags(self, tags: Sequence[str], into: str, blocked: bool | None = None, posts: int | None = None) -> int:
+        """Returns the merge's id, under which `posts` is recorded. Raises `BlockedTagError` if `blocked` is needed."""
         with self._writer() as writer:
-            return writer.add_rule(Merge(list(tags), into))
+            return writer.merge(merge_of(tags, into, blocked), posts)
+
+    def undo_merge(self, id: int) -> Undone:
+        """Leave the site as if the other merges alone had been made."""
+        with self._writer() as writer:
+            return writer.undo_merge(id)
+
+    def add_rule(self, rule: Rule) -> None:
+        """Carry over another database's rule as it stands, whatever it does."""
+        with self._writer() as writer:
+            writer.add_rule(rule)
 
     def block_tags(self, tags: Sequence[str], blocked: bool = True) -> bool:
         """Block tags or allow them again. False if it only repeats the rule before."""
         with self._writer() as writer:
-            return writer.add_rule(Block(list(tags), blocked))
+            return writer.block(Block(list(tags), blocked))
 
     @contextmanager
     def _writer(self, scrub: bool = False) -> Iterator[Writer]:

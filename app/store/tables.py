@@ -95,7 +95,8 @@ items = Table(
     Column("source_site", Text),
     Column("written_by", Text),
     Column("hidden_by", Text),
-    Column("body", Text, nullable=False),  # last, so that SQLite can read the rest without it
+    Column("body", Text, nullable=False),  # late, so that SQLite can read the rest without it
+    Column("tag_history", Text),  # JSON; nearly always null, which SQLite also reads without the body
     Index("ix_items_position", "position", "ordinal"),
     Index("ix_items_created_at", "created_at", "key"),
     Index("ix_items_held", "created_at", sqlite_where=text("held = 1"), postgresql_where=text("held")),
@@ -123,8 +124,8 @@ events = Table(
 log = Table(
     "log",
     metadata,
-    Column("kind", Text, primary_key=True),  # deletion, erasure, merge or block
-    Column("key", BigInteger, primary_key=True),  # the item's or the user's; for a rule, its position
+    Column("kind", Text, primary_key=True),  # deletion, erasure, merge, block, or the undo that replaces a merge
+    Column("key", BigInteger, primary_key=True),  # the item's or the user's; otherwise its position
     Column("position", BigInteger, nullable=False, index=True),
     Column("rule", JSON(none_as_null=True)),  # the fields of a merge or a block
     Column("at", Double, nullable=False),

@@ -1,7 +1,8 @@
 """Reading the site as it was at one moment."""
 
 import heapq
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from operator import itemgetter
@@ -13,10 +14,11 @@ from app.schemas import Origin
 from app.store.head import HEAD_QUERY, Head
 from app.store.items import Arrival, Item, Revision, from_row, imported
 from app.store.keys import among_keys, these
+from app.store.rules import StoredMerge, merge_from, rule_from
 from app.store.tables import commits, events, items, log, unpack
-from core.changes import Block, Change, Deletion, Entry, Erasure, Event, Merge, Post, key
-from core.rules import merged_by
-from core.text.tags import fold
+from app.store.tag_history import Edit, Tagged
+from core.changes import Change, Deletion, Entry, Erasure, Event, Post, Rule, Undo, key
+from core.vocabulary import Vocabulary
 
 _STREAM_BEYOND = 16  # transactions; fewer are fetched whole, which saves round trips
 
@@ -38,16 +40,18 @@ _MARKS = select(commits).where(commits.c.position.between(bindparam("first"), bi
 _LOG = select(log).where(log.c.position > _SINCE).order_by(log.c.position, log.c.kind, log.c.key)
 
 still_deleted = (log.c.kind == "deletion") & ~exists().where(items.c.key == log.c.key)
+is_removal = log.c.kind.in_(["deletion", "erasure"])
 is_rule = log.c.kind.in_(["merge", "block"])
 # Whoever starts from nothing has nothing to take back.
 _STANDING_LOG = _LOG.where(or_(is_rule, still_deleted))
 
-own_untags = (
-    select(items.c.key, items.c.id, events.c.tags.label("untagged"))
+_OWN_UNTAGS = (
+    select(items.c.id, events.c.tags)
     .join_from(events, items, (items.c.key == events.c.item_key) & (items.c.author_key == events.c.user_key))
     .where(events.c.kind == "untag", events.c.at >= items.c.created_at)
+    .order_by(events.c.position, events.c.ordinal)
 )
-_UNTAGS_AMONG = own_untags.where(among_keys(items.c.key))
+_RULES = select(log).where(is_rule).order_by(log.c.position)
 
 
 class View:
@@ -69,7 +73,7 @@ class View:
                 )
 
             yield from heapq.merge(
-                ((row.position, _logged(row)) for row in rows(_LOG if since else _STANDING_LOG)),
+                ((row.position, self._logged(row)) for row in rows(_LOG if since else _STANDING_LOG)),
                 ((row.position, _as_logged(from_row(row, row.body))) for row in rows(_POSTS)),
                 (
                     (position, Event(user, kind, item, unpack(tags), at))
@@ -96,26 +100,41 @@ class View:
         """What importing would make of the items. It does not put back a tag that the author has since taken off."""
         by_id = {arrival.item.id: arrival for arrival in arrivals}
         before = self.items_among(by_id)
-        for untag in self.connection.execute(_UNTAGS_AMONG, these(map(key, before))).all():
-            item, gone = by_id[untag.id].item, self.without(unpack(untag.untagged), before[untag.id].post.tags)
-            item = item.model_copy(update={"tags": self.without(item.tags, gone)})
-            by_id[untag.id] = by_id[untag.id]._replace(item=item)
+        for id, untagged in self.own_untags(among_keys(items.c.key), these(map(key, before))).items():
+            old, arrival = before[id], by_id[id]
+            edit = Edit(self.merge_count, untagged, arrival.item.tags)
+            tags, history = Tagged(old.post.tags, old.tag_history).edited(edit, self.vocabulary)
+            if not (arrival.tag_history and tags == arrival.item.tags):
+                by_id[id] = arrival._replace(item=arrival.item.model_copy(update={"tags": tags}), tag_history=history)
         return [Revision(before.get(id), imported(before.get(id), arrival, now)) for id, arrival in by_id.items()]
 
-    def without(self, tags: Sequence[str], others: Sequence[str]) -> list[str]:
-        """The tags that mean none of the others."""
-        gone = set(map(self.meaning, others))
-        return [tag for tag in tags if self.meaning(tag) not in gone]
+    def own_untags(self, which: ColumnElement[bool], values: dict[str, Any] | None = None) -> dict[str, list[str]]:
+        """By id, the tags that authors have taken off their own posts."""
+        untagged: dict[str, dict[str, None]] = defaultdict(dict)
+        for id, tags in self.connection.execute(_OWN_UNTAGS.where(which), values):
+            untagged[id] |= dict.fromkeys(unpack(tags))
+        return {id: list(tags) for id, tags in untagged.items()}
 
     @cached_property
-    def meaning(self) -> Callable[[str], str]:
-        """Gives the folded tag that a spelling stands for, after merges."""
-        merged = merged_by(self.rules())
-        return lambda tag: merged.get(folded := fold(tag), folded)
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.rules())
 
-    def rules(self) -> list[Merge | Block]:
-        """Oldest first."""
-        return list(map(_rule, self.connection.execute(select(log).where(is_rule).order_by(log.c.position))))
+    def meaning(self, spelling: str) -> str:
+        """The folded tag that a spelling stands for, after merges."""
+        return self.vocabulary.meaning(spelling)
+
+    def rules(self, before: int | None = None) -> list[Rule]:
+        """Those that stand, oldest first: all, or those before a position."""
+        query = _RULES if before is None else _RULES.where(log.c.position < before)
+        return list(map(rule_from, self.connection.execute(query)))
+
+    def merges(self) -> list[StoredMerge]:
+        """Those that stand, oldest first."""
+        return list(map(merge_from, self.connection.execute(_RULES.where(log.c.kind == "merge"))))
+
+    @cached_property
+    def merge_count(self) -> int:
+        return self.connection.execute(select(func.count()).where(log.c.kind == "merge")).scalar_one()
 
     def deletions(self) -> Iterator[int]:
         """The keys of the ids that stay deleted, in order."""
@@ -150,6 +169,16 @@ class View:
         with self.connection.execute(query, {"since": 0}, execution_options={"yield_per": 500}) as rows:
             yield from rows
 
+    def _logged(self, row: Row[*tuple[Any, ...]]) -> Change:
+        match row.kind:
+            case "deletion":
+                return Deletion(row.key)
+            case "erasure":
+                return Erasure(row.key)
+            case "undo":
+                return Undo(self.rules(before=row.position))
+        return rule_from(row)
+
 
 def is_from(source: Origin) -> ColumnElement[bool]:
     return (items.c.source_root == source.root) & (items.c.source_site == source.site)
@@ -158,16 +187,3 @@ def is_from(source: Origin) -> ColumnElement[bool]:
 def _as_logged(item: Item) -> Post:
     """To an engine, a post that is held is hidden. Its release is a later entry."""
     return item.post._replace(hidden=True) if item.held else item.post
-
-
-def _logged(row: Row[*tuple[Any, ...]]) -> Change:
-    match row.kind:
-        case "deletion":
-            return Deletion(row.key)
-        case "erasure":
-            return Erasure(row.key)
-    return _rule(row)
-
-
-def _rule(row: Row[*tuple[Any, ...]]) -> Merge | Block:
-    return Merge(**row.rule) if row.kind == "merge" else Block(**row.rule)

@@ -12,11 +12,15 @@ from app.schemas import EventIn, ItemIn, ItemPatch, Origin
 from app.store.database import Database, Rows
 from app.store.items import CLOCK_ALLOWANCE, Arrival, Item, Revision, patched, provenance, replaced, to_row
 from app.store.keys import among_keys, these
+from app.store.rules import Undone, fields_of, refuse_silent_blocks, rule_from, undone
 from app.store.tables import commits, events, items, label, log, pack, refusals, site, unpack, users
-from app.store.view import View, counted_time, is_from, is_rule, own_untags
-from core.changes import Block, Event, Merge, Post, key
+from app.store.tag_history import Edit, Tagged, TagHistory, replay, to_json
+from app.store.view import View, counted_time, is_from, is_rule
+from core.changes import Block, Event, Merge, Post, Rule, key
+from core.queries import UnknownError
 from core.rules import bookmark_dates
 from core.text.tags import fold
+from core.vocabulary import Vocabulary
 
 POST_ACTIVITY = 10  # a post tells a model about as much as this many events
 
@@ -34,6 +38,7 @@ _DATES = select(items.c.key, items.c.position, items.c.created_at).where(among_k
 _KNOWN_USERS = select(users.c.key).where(among_keys(users.c.key))
 _EVER_DELETED = select(log.c.key).where(log.c.kind == "deletion", among_keys(log.c.key))
 _UPDATE_ITEM = update(items).where(items.c.key == bindparam("which"))
+_TAGS = select(items.c.key, items.c.id, items.c.tags, items.c.tag_history).order_by(items.c.position, items.c.ordinal)
 _DROP_ITEMS = delete(items).where(among_keys(items.c.key))
 
 
@@ -158,14 +163,45 @@ class Writer:
         self._log_removals("erasure", [user_key])
         return True
 
-    def add_rule(self, rule: Merge | Block) -> bool:
-        """What a rule does depends on those before it, so only a repeat of the very last is dropped."""
-        run, kind, fields = self._connection.execute, type(rule).__name__.lower(), rule._asdict()
-        if run(select(log.c.rule).where(is_rule).order_by(log.c.position.desc()).limit(1)).scalar() == fields:
-            return False
-        run(log.insert().values(kind=kind, key=self.position, position=self.position, rule=fields, at=self._now))
+    def merge(self, merge: Merge, posts: int | None) -> int:
+        """Returns its id."""
+        if repeated := self._position_if_last(merge):
+            return repeated
+        refuse_silent_blocks(merge, self._view.vocabulary)
+        self._log("merge", fields_of(merge) | {"posts": posts})
+        return self.position
+
+    def block(self, block: Block) -> bool:
+        if is_new := not self._position_if_last(block):
+            self.add_rule(block)
+        return is_new
+
+    def add_rule(self, rule: Rule) -> None:
+        self._log(type(rule).__name__.lower(), fields_of(rule))
+
+    def undo_merge(self, id: int) -> Undone:
+        """The merge leaves the log. The entry that replaces it tells the engines that had followed it."""
+        run, merges, before = self._connection.execute, self._view.merges(), self._view.vocabulary
+        index = next((index for index, stored in enumerate(merges) if stored.id == id), None)
+        if index is None:
+            raise UnknownError(f"There is no merge {id}.")
+        stored = merges.pop(index)
+        run(delete(log).where(log.c.kind == "merge", log.c.key == id))
+        self._log("undo", None)
+        after = cache(lambda count: Vocabulary(each.merge for each in merges[:count]))
+        for ordinal, row in enumerate(run(_TAGS.where(items.c.tag_history.is_not(None))).all()):
+            self._retag(row, replay(TagHistory.from_json(row.tag_history), index, after), ordinal)
+        return undone(stored, before, Vocabulary(self._view.rules()))
+
+    def _position_if_last(self, rule: Rule) -> int | None:
+        """What a rule does depends on those before it, so only a repeat of the very last can be dropped."""
+        last = self._connection.execute(select(log).where(is_rule).order_by(log.c.position.desc()).limit(1)).first()
+        return last.position if last and rule_from(last) == rule else None
+
+    def _log(self, kind: str, fields: dict[str, Any] | None) -> None:
+        entry = log.insert().values(kind=kind, key=self.position, position=self.position, rule=fields, at=self._now)
+        self._connection.execute(entry)
         self._activity += POST_ACTIVITY
-        return True
 
     def _revise(self, revisions: list[Revision]) -> list[Revision]:
         """What an engine must hear of takes the new position. The rest is corrected where it stands."""
@@ -200,14 +236,20 @@ class Writer:
 
     def _untag_own_posts(self, settled: Container[str | None]) -> None:
         """A post's tags are its author's taggings, so the author's `untag` edits the post."""
-        run = self._connection.execute
-        untags = run(own_untags.where(events.c.position == self.position).order_by(events.c.ordinal)).all()
-        for ordinal, untag in enumerate(untag for untag in untags if untag.id not in settled):
-            before = unpack(run(select(items.c.tags).where(items.c.key == untag.key)).scalar_one())
-            after = self._view.without(before, unpack(untag.untagged))
-            if after != before:
-                edit = {"tags": pack(after), "position": self.position, "ordinal": ordinal}
-                run(update(items).where(items.c.key == untag.key).values(edit))
+        view = self._view
+        untagged = view.own_untags(events.c.position == self.position)
+        keys = these(key(id) for id in untagged if id not in settled)
+        for ordinal, row in enumerate(self._connection.execute(_TAGS.where(among_keys(items.c.key)), keys).all()):
+            tagged = Tagged(unpack(row.tags), TagHistory.from_json(row.tag_history) if row.tag_history else None)
+            self._retag(row, tagged.edited(Edit(view.merge_count, untagged[row.id]), view.vocabulary), ordinal)
+
+    def _retag(self, row: Any, tagged: Tagged, ordinal: int) -> None:
+        """`row` is one of `_TAGS`. Only new tags take the new position."""
+        values: dict[str, Any] = {"which": row.key, "tag_history": to_json(tagged.history)}
+        if pack(tagged.tags) != row.tags:
+            values |= {"tags": pack(tagged.tags), "position": self.position, "ordinal": ordinal}
+        if "tags" in values or values["tag_history"] != row.tag_history:
+            self._connection.execute(_UPDATE_ITEM, values)
 
     def _delete_items(self, keys: Sequence[int]) -> None:
         if keys:

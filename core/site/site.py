@@ -8,7 +8,7 @@ import numpy as np
 from core.arrays.scores import NO_IDS, distinct
 from core.arrays.state import State, Table
 from core.arrays.timelines import Timelines
-from core.changes import Block, Deletion, Entry, Erasure, Event, Merge, Post
+from core.changes import Block, Deletion, Entry, Erasure, Event, Merge, Post, Rule, Undo
 from core.jit import Array
 from core.rules import bookmark_dates
 from core.site.counts import Counts
@@ -171,7 +171,7 @@ class Site(State):
         self.items.grow(len(self.items.ids))
         self.users.changed[users] = position
         codes = [POST] * len(own) + [KINDS[kind] for kind in kinds[len(own) :]]
-        spellings = self.tags.add([tag for some in tags for tag in some])
+        spellings = self.tags.use([tag for some in tags for tag in some])
         at = np.array(times, float)
         numbers = self.interactions.record(users, items, codes, at, [len(some) for some in tags], spellings)
         interactions, posted = self.interactions.events.interaction[numbers], items[: len(own)]
@@ -211,7 +211,7 @@ class Site(State):
         self._list(shown, 1)
         return events.interaction[former[former != 0]]
 
-    def _rule(self, change: Deletion | Erasure | Merge | Block) -> Iterator[None]:
+    def _rule(self, change: Deletion | Erasure | Rule | Undo) -> Iterator[None]:
         match change:
             case Deletion(item_key):
                 item = self.items.ids.forget(item_key)
@@ -227,15 +227,18 @@ class Site(State):
                 tagged = self.interactions.item[theirs[self.interactions.ever_tagged[theirs]]]
                 yield from self._void(theirs)
                 yield from self._redate_bookmarks(tagged)
-            case Merge(tags, into):
-                _, taggings = self.counts.taggings.gather(self.tags.merge(tags, into))
-                events, searches = self.interactions.events, self.interactions.of_item.members(np.array([NONE]))
-                self._mark_stale(
-                    np.concatenate((taggings["order"], searches, events.interaction[events.kind == UNTAG]))
-                )
-            case Block(tags, blocked):
-                self.tags.block(tags, blocked)
+            case Merge() | Block():
+                self._remap(self.tags.follow(change))
+            case Undo(rules):
+                self._remap(self.tags.follow_only(rules))
         yield from self._recount_stale()
+
+    def _remap(self, tags: Array) -> None:
+        """Mark all that may count differently, now that some of what meant these tags means others."""
+        if len(tags):
+            _, taggings = self.counts.taggings.gather(tags)
+            events, searches = self.interactions.events, self.interactions.of_item.members(np.array([NONE]))
+            self._mark_stale(np.concatenate((taggings["order"], searches, events.interaction[events.kind == UNTAG])))
 
     def _void(self, interactions: Array) -> Iterator[None]:
         self.interactions.void(interactions)

@@ -9,12 +9,12 @@ import uvicorn
 
 from app.api import create_app
 from app.api.problems import MEDIA_TYPE, Problem
-from app.api.routes import admin, health, items, public, recommendations, review, tags, usage, users
+from app.api.routes import admin, health, items, public, recommendations, review, tags, usage, users, vocabulary
 from tests.servers import Api, client, eventually
 
 ROUTES = [
     route
-    for module in (admin, health, items, public, recommendations, review, tags, usage, users)
+    for module in (admin, health, items, public, recommendations, review, tags, usage, users, vocabulary)
     for route in module.router.routes
 ]
 

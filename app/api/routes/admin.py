@@ -1,4 +1,4 @@
-"""Retraining, model versions and tag upkeep."""
+"""Retraining and model versions."""
 
 from asyncio import to_thread
 from typing import Annotated
@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 
 from app.api import replies
 from app.api.problems import documented
-from app.api.requests import Activation, Merging, Retraining, SomeTags, Top
+from app.api.requests import Activation, Retraining, Top
 from app.api.routing import Json, PathNumber, ThisWorker, api_router
 from app.schemas import format_time
 from app.store import Job
@@ -63,33 +63,6 @@ async def activate_model(worker: ThisWorker, version: PathNumber, body: Activati
         if standing.model.version == version:
             return _model(standing)
     raise UnknownError(f"There is no model {version}.")
-
-
-@router.post("/tags/merge", response_model=replies.Merged)
-async def merge_tags(worker: ThisWorker, body: Merging) -> Json:
-    """Make `tags` mean `into`, in all that is stored and all that is written later."""
-    await worker.write(worker.store.merge_tags, body.tags, body.into)
-    return {"tags": body.tags, "into": body.into}
-
-
-@router.post("/tags/block", response_model=replies.TagList)
-async def block_tags(worker: ThisWorker, body: SomeTags) -> Json:
-    """Withhold tags from suggestions and listings. Gives all that are now blocked."""
-    await worker.write(worker.store.block_tags, body.tags)
-    return await list_blocked_tags(worker)
-
-
-@router.post("/tags/unblock", response_model=replies.TagList)
-async def unblock_tags(worker: ThisWorker, body: SomeTags) -> Json:
-    """Allow tags again. Gives all that are still blocked."""
-    await worker.write(worker.store.block_tags, body.tags, blocked=False)
-    return await list_blocked_tags(worker)
-
-
-@router.get("/tags/blocked", response_model=replies.TagList)
-async def list_blocked_tags(worker: ThisWorker) -> Json:
-    """The tags that are blocked."""
-    return {"tags": worker.live.engine.blocked_tags()}
 
 
 def _job(job: Job) -> Json:

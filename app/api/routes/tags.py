@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Path, Query
 
 from app.api import cursors, replies
-from app.api.requests import MAX_TOPICS, Draft, Listing, Top
+from app.api.requests import MAX_TOPICS, Draft, Listing, TagListing, Top
 from app.api.routing import Json, ThisWorker, api_router
 from app.schemas import MAX_TAG, Storable
 from core.queries import TagQuery
@@ -25,11 +25,11 @@ async def suggest_tags(worker: ThisWorker, body: Draft) -> Json:
 
 
 @router.get("/tags", response_model=replies.TagPage)
-async def list_tags(worker: ThisWorker, query: Annotated[Listing, Query()]) -> Json:
+async def list_tags(worker: ThisWorker, query: Annotated[TagListing, Query()]) -> Json:
     """The site's tags, the most used first."""
     offset = cursors.to_offset(query.cursor)
-    found = worker.live.engine.tags(query.prefix, query.n + 1, offset)
-    return _page("tags", [{"tag": tag, "count": uses} for tag, uses in found], query.n, offset)
+    found = worker.live.engine.tags(query.prefix, query.n + 1, offset, query.q)
+    return page("tags", [{"tag": tag, "count": uses} for tag, uses in found], query.n, offset)
 
 
 @router.get("/similar/tags/{tag:rest}", response_model=replies.ScoredTags)
@@ -47,8 +47,8 @@ async def list_topics(worker: ThisWorker, query: Annotated[Listing, Query()]) ->
         found = [one for one in every if any(fold(term).startswith(prefix) for term in one.words + one.tags)][offset:]
     else:
         found = engine.topics(query.n + 1, offset)
-    return _page("topics", [topic._asdict() for topic in found], query.n, offset)
+    return page("topics", [topic._asdict() for topic in found], query.n, offset)
 
 
-def _page(name: str, rest: Sequence[Json], n: int, offset: int) -> Json:
+def page(name: str, rest: Sequence[Json], n: int, offset: int) -> Json:
     return {name: rest[:n], "next": cursors.from_offset(offset + n) if len(rest) > n else None}

@@ -6,9 +6,10 @@ from pydantic import Field, StrictBool
 
 from app.export import MARK
 from app.importers.records import Events, Item, Place, Problem, Record, cause_of
-from app.schemas import EventIn, Id, Input, ItemIn, Origin, Tag, Time, Url
+from app.schemas import EventIn, Id, Input, ItemIn, Origin, Tag, Tags, Time, Url
 from app.store.items import Arrival, Channel
 from app.store.refusals import Refusal
+from app.store.tag_history import Edit, TagHistory
 from core.changes import Block, Deletion, Event, Merge
 
 
@@ -18,11 +19,23 @@ class _Source(Input):
     site: Url = ""
 
 
+class _Edit(Input):
+    merges: Annotated[int, Field(ge=1, lt=2**31)]
+    untagged: list[Tag]
+    imported: Tags | None = None
+
+
+class _TagHistory(Input):
+    first: Tags
+    edits: Annotated[list[_Edit], Field(min_length=1)]
+
+
 class _Item(ItemIn):
     id: Id
     source: _Source | None = None
     written_by: Channel | None = None
     hidden_by: Channel | None = None
+    tag_history: _TagHistory | None = None
 
 
 class _Event(EventIn):
@@ -32,6 +45,8 @@ class _Event(EventIn):
 class _Merge(Input):
     tags: list[Tag]
     into: Tag
+    respell: StrictBool = False
+    blocked: StrictBool | None = None
 
 
 class _Block(Input):
@@ -54,7 +69,9 @@ def read(fields: dict[str, Any], place: Place) -> Record:
             case "item":
                 item = _Item(**fields)
                 origin = Origin(**dict(item.source)) if item.source else None
-                return Item(item, place, restored=Arrival(item, origin, item.written_by, item.hidden_by))
+                given = item.tag_history
+                history = TagHistory(given.first, [Edit(**dict(edit)) for edit in given.edits]) if given else None
+                return Item(item, place, restored=Arrival(item, origin, item.written_by, item.hidden_by, history))
             case "event":
                 event = _Event(**fields)
                 return Events([Event(event.user, event.kind, event.item, event.tags, event.at)])

@@ -11,9 +11,9 @@ from app.store.listings import ItemFilter, list_items
 from app.training.engines import catch_up, fresh_engine
 from core.changes import Merge
 from core.engine import Engine
-from core.rules import merged_by
 from core.site.tags import Tags
 from core.text.tags import fold
+from core.vocabulary import Vocabulary
 
 SPELLINGS = ["a", "A", "b", "c", "d"]
 spellings = st.sampled_from(SPELLINGS)
@@ -24,17 +24,17 @@ spellings = st.sampled_from(SPELLINGS)
     [("aB bc", {"a": "c", "b": "c"}), ("ab ca", {"a": "b", "c": "b"}), ("ab cb ba", {"b": "a", "c": "a"}), ("aA", {})],
 )
 def test_merges_chain_and_turn_over(merges, merged):
-    assert merged_by(Merge([source], into) for source, into in merges.split()) == merged
+    assert Vocabulary(Merge([source], into) for source, into in merges.split()).merged == merged
 
 
 @settings(deadline=None, database=None, max_examples=200, derandomize=True)
 @given(st.lists(st.builds(Merge, st.lists(spellings, min_size=1, max_size=3), spellings), max_size=6))
 def test_the_store_and_the_engine_read_merges_alike(merges):
-    merged, tags = merged_by(merges), Tags()
+    merged, tags = Vocabulary(merges).merged, Tags()
     meaning = {tag: merged.get(fold(tag), fold(tag)) for tag in SPELLINGS}
     tags.add(SPELLINGS)
     for merge in merges:
-        tags.merge(*merge)
+        tags.follow(merge)
     for one, other in combinations(SPELLINGS, 2):
         assert (meaning[one] == meaning[other]) == (tags.number(one) == tags.number(other))
 
