@@ -33,6 +33,7 @@ class Settings(BaseSettings):
     trusted_proxies: Annotated[list[str], NoDecode] = Field(
         default=[], description="Addresses or networks whose X-Forwarded-For is believed."
     )
+    path_prefix: str = Field(default="", description="What a proxy leaves in front of each path, such as /tagloom.")
     access_log: bool = True
     keep_models: int = Field(
         default=3, ge=1, description="How many versions can be rolled back to, the serving one included."
@@ -78,6 +79,13 @@ class Settings(BaseSettings):
     @classmethod
     def _networks(cls, proxies: list[str]) -> list[str]:
         return [str(ip_network(proxy, strict=False)) for proxy in proxies]
+
+    @field_validator("path_prefix")
+    @classmethod
+    def _a_path(cls, prefix: str) -> str:
+        if not re.fullmatch(r"(/[\w.~-]+)*/?", prefix):
+            raise ValueError("it must be a path, such as /tagloom")
+        return prefix.removesuffix("/")
 
     @field_validator("api_key", "admin_key")
     @classmethod

@@ -9,7 +9,7 @@ from starlette.types import ASGIApp
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from app.api import problems
-from app.api.middleware import Observe, RequireKey
+from app.api.middleware import Observe, RequireKey, StripPrefix
 from app.api.public_guard import PublicGuard
 from app.api.routes import admin, health, items, pages, public, recommendations, review, tags, usage, users, vocabulary
 from app.keys import find_key
@@ -50,6 +50,8 @@ def create_app(settings: Settings) -> ASGIApp:
         app = PublicGuard(app, settings)
     if settings.trusted_proxies:
         app = cast(ASGIApp, ProxyHeadersMiddleware(cast(Any, app), settings.trusted_proxies))
+    if settings.path_prefix:
+        app = StripPrefix(app, settings.path_prefix)
     if settings.cors_origins:
         app = CORSMiddleware(
             app,

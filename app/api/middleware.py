@@ -1,4 +1,4 @@
-"""What every request passes through. Both layers are plain ASGI, and cost microseconds."""
+"""What every request passes through. Each layer is plain ASGI, and costs microseconds."""
 
 import re
 from functools import cache
@@ -10,6 +10,7 @@ from secrets import token_hex
 from time import perf_counter
 from typing import Any
 
+from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app import logs
@@ -27,6 +28,22 @@ def header(scope: Scope, name: bytes) -> bytes:
         if each == name:
             return value
     return b""
+
+
+class StripPrefix:
+    """Takes a prefix off the paths that have it, so that the guards and routes within need not know of it."""
+
+    def __init__(self, app: ASGIApp, prefix: str) -> None:
+        self._app = app
+        self._prefix = prefix
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        app, path = self._app, scope.get("path", "")
+        if path == self._prefix:  # the console's links are relative to the slash
+            app = RedirectResponse(f"{path}/")
+        elif path.startswith(f"{self._prefix}/"):
+            scope["path"] = path.removeprefix(self._prefix)
+        await app(scope, receive, send)
 
 
 class RequireKey:

@@ -190,6 +190,7 @@ def test_a_limit_ends_with_its_window_and_covers_a_whole_ipv6_subscriber():
         ("public_origins", "ftp://blog.example", "must start with https://"),
         ("public_origins", "https://example.org/blog", "give https://example.org, and"),
         ("public_filter", "exclude_tags=private", "exclude_tags: there is no such field"),
+        ("path_prefix", "https://example.org/tagloom", "must be a path"),
         ("trusted_proxies", "nginx", "does not appear to be an IPv4 or IPv6 network"),
     ],
 )
