@@ -35,12 +35,15 @@ Row = tuple[str, str, str, str]
 ROUNDS = 3
 """Routes take turns, so that a busy spell slows all of them. The median round counts."""
 SAMPLES = 200
+ORIGIN = "https://blog.example"
 
 
 class Traffic(NamedTuple):
     suggestions: list[Request]
     uncached: list[Request]
     cached: list[Request]
+    related: list[Request]
+    public: list[Request]  # few enough to stay cached
     posts: list[Request]  # with no id, so each is new every time that it is sent
     likes: list[Request]  # with no time, likewise
 
@@ -56,10 +59,13 @@ def plan_traffic(posts: Sequence[Json], likes: Sequence[Json], drafts: Sequence[
     active = [like["user"] for like in likes] + [each["author"] for each in posts if each.get("author")]
     readers = rng.choices(active, k=2000)
     new_likes = [{"user": user, "kind": "like", "item": rng.choice(posts)["id"]} for user in readers]
+    pages = rng.choices(posts, k=2000)
     return Traffic(
         suggestions=[suggestion(draft) for draft in drafts],
         uncached=[uncached_list(user) for user in readers],
         cached=[get(f"/v1/recommendations/{user}") for user in readers[:SAMPLES]],
+        related=[get(f"/v1/similar/items/{page['id']}") for page in pages],
+        public=[get("/public/related", url=page["url"]) for page in pages[:SAMPLES]],
         posts=[post("/v1/items", **draft | {"id": None}) for draft in drafts],
         likes=[post("/v1/events", events=[like]) for like in new_likes],
     )
@@ -89,6 +95,8 @@ def throughput(tagloom: Tagloom, empty: Server, traffic: Traffic, seconds: int) 
         "suggest": (traffic.suggestions, False),
         "recommendations, uncached": (traffic.uncached, False),
         "recommendations, cached": (traffic.cached, True),
+        "related items, uncached": (traffic.related, False),
+        "the public route, cached": (traffic.public, True),
     }
     rounds = [
         [peak_rate(empty.port, [get("/")], seconds), *(rate(*route) for route in routes.values())]
@@ -175,13 +183,14 @@ def main() -> None:
     options = parser.parse_args()
 
     posts, drafts = split_posts(options.posts)
+    posts = [each | {"url": f"{ORIGIN}/posts/{number}/"} for number, each in enumerate(posts)]
     ids, rows = {each["id"] for each in posts}, read_rows(options.likes) if options.likes else []
     likes = [{"user": user, "kind": "like", "item": item, "at": at} for user, item, at in rows if item in ids]
     with ExitStack() as stack:
         settings = {"redis_url": options.redis} if options.redis else {}
         if options.postgres:
             settings["database_url"] = stack.enter_context(scratch_database(options.postgres))
-        site = stack.enter_context(installed(**settings))
+        site = stack.enter_context(installed(**settings, public_origins=ORIGIN, public_rate=str(10**9)))
         with site.serving() as tagloom:
             tagloom.store(posts, likes)
             tagloom.retrain()
