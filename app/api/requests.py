@@ -8,6 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 from app.schemas import (
     MAX_BATCH_EVENTS,
     MAX_BATCH_ITEMS,
+    MAX_BATCH_TAG_CHARACTERS,
     MAX_BATCH_TAGS,
     MAX_BATCH_VALUES,
     MAX_N,
@@ -61,8 +62,12 @@ class Draft(Input):
 def _not_too_many(batch: list[Any]) -> list[Any]:
     """Every worker must learn a batch before it answers again, and a new tag costs it as much as many events."""
     lists = [each.tags for each in batch]
-    if len({tag for tags in lists for tag in tags}) > MAX_BATCH_TAGS:
-        raise ValueError(f"a batch may hold at most {MAX_BATCH_TAGS} different tags; send it in parts")
+    different = {tag for tags in lists for tag in tags}
+    if len(different) > MAX_BATCH_TAGS or sum(map(len, different)) > MAX_BATCH_TAG_CHARACTERS:
+        raise ValueError(
+            f"a batch may hold at most {MAX_BATCH_TAGS} different tags, of {MAX_BATCH_TAG_CHARACTERS} characters in all; "
+            "send it in parts"
+        )
     lists += [value for each in batch for value in getattr(each, "attributes", {}).values() if isinstance(value, list)]
     if sum(map(len, lists)) > MAX_BATCH_VALUES:
         raise ValueError(f"a batch may hold at most {MAX_BATCH_VALUES} tags and attribute values; send it in parts")

@@ -29,6 +29,7 @@ BAD_BODIES = [
     ("items", {"attributes": {"a": ["x" * 8_000] * 13}}, "attributes: the values may have at most 100000"),
     ("items/batch", {"items": [{"attributes": {name: ["x"] * 64 for name in "abcdefgh"}}] * 1000}, "at most 500000"),
     ("events", {"events": [LIKE | {"tags": [f"{n}a", f"{n}b", f"{n}c"]} for n in range(7000)]}, "20000 different tags"),
+    ("events", {"events": [LIKE | {"tags": [f"{n:0256}"]} for n in range(4000)]}, "1000000 characters in all"),
     ("events", {"events": [LIKE] * 10_001}, "events: List should have at most 10000"),
     ("events", {"events": [LIKE, LIKE | {"kind": "love"}]}, "events[1].kind: "),
     ("events", {"events": [LIKE | {"item": None}]}, "events[0]: a like event needs an `item`"),
