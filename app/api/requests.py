@@ -65,8 +65,8 @@ def _not_too_many(batch: list[Any]) -> list[Any]:
     different = {tag for tags in lists for tag in tags}
     if len(different) > MAX_BATCH_TAGS or sum(map(len, different)) > MAX_BATCH_TAG_CHARACTERS:
         raise ValueError(
-            f"a batch may hold at most {MAX_BATCH_TAGS} different tags, of {MAX_BATCH_TAG_CHARACTERS} characters in all; "
-            "send it in parts"
+            f"a batch may hold at most {MAX_BATCH_TAGS} different tags, "
+            f"of {MAX_BATCH_TAG_CHARACTERS} characters in all; send it in parts"
         )
     lists += [value for each in batch for value in getattr(each, "attributes", {}).values() if isinstance(value, list)]
     if sum(map(len, lists)) > MAX_BATCH_VALUES:
