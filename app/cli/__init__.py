@@ -163,6 +163,53 @@ def evaluate(as_json: AsJson = False) -> None:
     learning.evaluate(as_json)
 
 
+tags = typer.Typer(rich_markup_mode=None)
+cli.add_typer(tags, name="tags")
+
+
+@tags.callback(invoke_without_command=True)
+def propose(context: typer.Context, as_json: AsJson = False) -> None:
+    """List likely duplicates and the tags used once, or merge tags."""
+    if context.invoked_subcommand is None:
+        from app.cli import vocabulary
+
+        vocabulary.propose(as_json)
+    elif as_json:
+        raise typer.BadParameter(f"put it after `{context.invoked_subcommand}`", param_hint="--json")
+
+
+@tags.command()
+def merge(
+    sources: Annotated[list[str], Argument(metavar="TAG...", help="The tags to merge.")],
+    into: Annotated[str, Option(metavar="TAG", help="The tag that they are to mean, or their own new spelling.")],
+    blocked: Annotated[
+        bool | None, Option("--blocked/--allowed", help="What the merged tag is to be, if only some are blocked.")
+    ] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Say what it would do, and store nothing.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Make tags mean another, now and in later writes."""
+    from app.cli import vocabulary
+
+    vocabulary.merge(sources, into, blocked, dry_run, as_json)
+
+
+@tags.command()
+def merges(as_json: AsJson = False) -> None:
+    """List the merges that stand, the latest first."""
+    from app.cli import vocabulary
+
+    vocabulary.list_merges(as_json)
+
+
+@tags.command()
+def undo(id: Annotated[int, Argument(help="The merge, as `merges` lists it.")], as_json: AsJson = False) -> None:
+    """Leave the site as if the other merges alone had been made."""
+    from app.cli import vocabulary
+
+    vocabulary.undo(id, as_json)
+
+
 def _topics(value: str | None) -> int | Literal["auto", "default"] | None:
     if value is None:
         return None

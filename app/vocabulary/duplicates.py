@@ -29,6 +29,7 @@ _BRITISH = regex.compile(r"(?<=\p{L}{3}o)u(?=r)|(?<=\p{L}{4}[iy])s(?=e|ation|ing
 # Where a misspelling is looked for. The shorter a word, the likelier that one edit makes another word.
 _SHORTEST_WORD, _SHORTEST_WITH_OMISSION, _SHORTEST_WITH_SUBSTITUTION, _LONGEST_NAME = 5, 6, 8, 32
 _FEW, _RARE = 3, 0.05  # a misspelling has at most so many uses, or that share of the right spelling's
+_SHARDS = 64
 
 
 class Duplicate(NamedTuple):
@@ -46,6 +47,7 @@ def find_duplicates(tags: Sequence[TagCount]) -> list[Duplicate]:
             found.append(duplicate)
         else:
             kept.add(name)
+    kept.clear()
     return sorted(found, key=lambda each: (each.reason == "spelling", -each.into.uses, each.into.tag))
 
 
@@ -90,18 +92,28 @@ class _Kept:
         self._american: dict[str, _Name] = {}
         self._singular: dict[str, _Name] = {}
         self._spaced: dict[str, _Name] = {}
-        self._shortened: dict[str, tuple[str, ...]] = {}
+        # In shards, since no other thread can run while one dict grows or is freed.
+        self._shortened: list[dict[str, tuple[str, ...]]] = [{} for _ in range(_SHARDS)]
 
     def add(self, name: _Name) -> None:
         self._joined[name.joined] = self._spaced[name.spaced] = self._american[name.american] = name
         self._unaccented.setdefault(name.unaccented, name)
         for singular in name.singulars():
             self._singular.setdefault(singular, name)
+        alone = (name.spaced,)
         for short in set(name.shortenings()):
-            self._shortened[short] = (*self._shortened.get(short, ()), name.spaced)
+            shard = self._shard(short)
+            shard[short] = shard[short] + alone if short in shard else alone
+
+    def clear(self) -> None:
+        while self._shortened:
+            self._shortened.pop()
 
     def match(self, name: _Name) -> Duplicate | None:
         return next((Duplicate(name.tag, other.tag, reason) for other, reason in self._alike(name) if other), None)
+
+    def _shard(self, short: str) -> dict[str, tuple[str, ...]]:
+        return self._shortened[hash(short) % _SHARDS]
 
     def _alike(self, name: _Name) -> Iterator[tuple[_Name | None, Reason]]:
         yield self._joined.get(name.joined), "punctuation"
@@ -112,7 +124,7 @@ class _Kept:
         for singular in name.singulars():
             yield self._joined.get(singular), "plural"
         yield self._american.get(name.american), "spelling"
-        near = {other for short in name.shortenings() for other in self._shortened.get(short, ())}
+        near = {other for short in name.shortenings() for other in self._shard(short).get(short, ())}
         close = (
             process.extract(name.spaced, list(near), scorer=OSA.distance, score_cutoff=1, limit=None) if near else []
         )
