@@ -80,7 +80,8 @@ ${CARDS} p { margin: .4em 0 0; font-size: .875em; overflow: hidden;
     const heading = option("heading") ?? usual;
     const entries = items.map((item) => entry(item, option("layout") === "cards"));
     const list = make("ul", { role: "list" }, ...entries);
-    element.replaceChildren(make("nav", { ariaLabel: heading || usual }, heading && make("h2", {}, heading), list));
+    const landmark = { role: "navigation", ariaLabel: heading || usual }; // a <nav> would be styled as the site's menu
+    element.replaceChildren(make("div", landmark, heading && make("h2", {}, heading), list));
   }
 
   const sheet = new CSSStyleSheet();
