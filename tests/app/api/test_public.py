@@ -86,6 +86,7 @@ def test_what_is_not_public_is_unknown_wherever_it_is_named(open_blog):
     posts = [ride | {"id": name, "url": f"{BLOG}/{name}"} | more for name, more in kinds.items()]
     blog.add_items(*posts)
     blog.call("DELETE", "/v1/items/deleted")
+    blog.post("/v1/admin/tags/block", tags=["private"])  # as an owner would, lest it be suggested
 
     def seen(reply):
         headers = {name: value for name, value in reply.headers.items() if name not in ("date", "x-request-id")}
