@@ -1,5 +1,7 @@
 """`tagloom train` and `tagloom evaluate`."""
 
+from typing import Any
+
 from app import training
 from app.cli import site
 from app.cli.terminal import counted, fail, progress_bar, say, show_json, show_table
@@ -8,11 +10,16 @@ from app.store.jobs import Topics
 from core import training as core_training
 
 _TASKS = {
-    "tags": ("Tags for new posts", "nDCG@5"),
-    "bookmarks": ("Tags for stored items", "nDCG@5"),
-    "items": ("Recommendations", "nDCG@10"),
-    "related": ("Related posts", "nDCG@5"),
+    "tags": ("Tags for new posts", "the top five held {recall:.0%} of the authors' tags"),
+    "bookmarks": ("Tags for stored items", "the top five held {recall:.0%} of the tags that users gave"),
+    "items": ("Recommendations", "the top ten held something that the reader went on to {hit_rate:.0%} of the time"),
+    "related": (
+        "Related posts",
+        "the top five held a post that was linked with it, or read next, {hit_rate:.0%} of the time",
+    ),
 }
+_FEW_CASES = 100  # with fewer, a share near a half may be off by over ten points, at 95% confidence
+_FEW_CONFIDENT = 20
 _VERDICTS = {
     "better": "Better than the last.",
     "same": "About the same as the last.",
@@ -45,10 +52,25 @@ def evaluate(as_json: bool) -> None:
     if as_json:
         show_json(results)
         return
-    for task, (heading, measure) in _TASKS.items():
-        cases, scores = results[task]["cases"], results[task]["ndcg"]
-        say(f"{heading}: {counted(cases, 'held-out case') if cases else 'too little history to score'}")
-        if cases:
+    for task in _TASKS:
+        say(in_plain_words(task, results[task]))
+    for task, (heading, _) in _TASKS.items():
+        if cases := results[task]["cases"]:
+            scores, measure = results[task]["ndcg"], f"nDCG@{results[task]['blend']['depth']}"
+            say()
+            say(f"{heading}: {counted(cases, 'held-out case')}")
             best_first = sorted(scores, key=scores.get, reverse=True)
             show_table(["method", measure], [(method, f"{scores[method]:.3f}") for method in best_first])
-        say()
+
+
+def in_plain_words(task: str, result: dict[str, Any]) -> str:
+    (heading, finding), cases = _TASKS[task], result["cases"]
+    if not cases:
+        return f"{heading}: There is too little history to score."
+    blend = result["blend"]
+    finding, confident = finding.format(**blend), blend["confident"]
+    if task in ("tags", "bookmarks") and confident:  # a post that was not linked or read may be a good one all the same
+        these = "suggestions" if confident >= _FEW_CONFIDENT else f"only {counted(confident, 'suggestion')}"
+        finding = f"of {these} above 0.5, {blend['precision']:.0%} were right; {finding}"
+    warning = f" This rests on only {counted(cases, 'case')}, too few to rely on." if cases < _FEW_CASES else ""
+    return f"{heading}: {finding.capitalize()}.{warning}"

@@ -15,7 +15,7 @@ from core.ranking.ranker import Ranker
 from core.tagging.context import Draft
 from core.training.holdout import plan
 from core.training.replay import DEPTHS, Replay
-from core.training.scoring import other_scores, ranker_score
+from core.training.scoring import other_scores, plain_measures, ranker_score
 
 Progress = Callable[[float], None]
 
@@ -57,14 +57,20 @@ class Backtest:
                         dataset.training.append(replay.steered(case))
                 progress(0.2 + 0.7 * done / total)
         self.test_rounds = list(dropwhile(lambda round_: not any(one.is_test for one in round_.queries), rounds))
-        self.blend_scores = {task: self._test_scores(task) for task in DEPTHS}
+        self._tested = {
+            task: fit(self._pipelines[task].default_ranker(), self.datasets[task].training) for task in DEPTHS
+        }
+        self.blend_scores = {
+            task: [ranker_score(ranker, group, DEPTHS[task]) for group in self.datasets[task].test]
+            for task, ranker in self._tested.items()
+        }
 
     def ranker(self, task: Task) -> Ranker:
         """Fitted to the training set and the test set together."""
         return fit(self._pipelines[task].default_ranker(), self.datasets[task].training + self.datasets[task].test)
 
     def report(self) -> dict[str, Any]:
-        """For each task, the size of the test set and each method's mean nDCG on it."""
+        """For each task, the size of the test set, each method's mean nDCG on it, and the blend's plain measures."""
         report = {}
         for task, dataset in self.datasets.items():
             scores = zip(self.blend_scores[task], dataset.other_scores, strict=True)
@@ -73,9 +79,6 @@ class Backtest:
                 name: round(float(np.mean([case.get(name, 0) for case in cases])), 4) for name in chain(*cases[:1])
             }
             report[str(task)] = {"cases": len(cases), "ndcg": means}
+            if cases:
+                report[task]["blend"] = plain_measures(self._tested[task], dataset.test, DEPTHS[task])
         return report
-
-    def _test_scores(self, task: Task) -> list[float]:
-        dataset = self.datasets[task]
-        ranker = fit(self._pipelines[task].default_ranker(), dataset.training)
-        return [ranker_score(ranker, group, DEPTHS[task]) for group in dataset.test]

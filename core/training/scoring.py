@@ -1,5 +1,6 @@
 """Accuracy on held-out history: of the rankers, of the papers' methods and of plain baselines."""
 
+from collections.abc import Sequence
 from typing import get_args
 
 import numpy as np
@@ -22,6 +23,26 @@ from core.training.replay import DEPTHS, Case
 def ranker_score(ranker: Ranker, group: QueryGroup, depth: int) -> float:
     ranked = top(ranker.score(group.features), depth).tolist()
     return ndcg(ranked, np.flatnonzero(group.relevant).tolist(), depth, group.answers)
+
+
+def plain_measures(ranker: Ranker, groups: Sequence[QueryGroup], depth: int) -> dict[str, float | None]:
+    """What can be said in a sentence.
+
+    `recall` is the share of all answers that were in the top `depth`, and `hit_rate` that of the lists that held one.
+    `confident` counts the candidates that scored above a half, and `precision` is the share of those that were right.
+    """
+    hits, confident = [], []
+    for group in groups:
+        logits = ranker.score(group.features)
+        hits.append(int(group.relevant[top(logits, depth)].sum()))
+        confident += group.relevant[logits > 0].tolist()
+    return {
+        "depth": depth,
+        "recall": round(sum(hits) / max(1, sum(group.answers for group in groups)), 4),
+        "hit_rate": round(sum(map(bool, hits)) / len(hits), 4),
+        "confident": len(confident),
+        "precision": round(sum(confident) / len(confident), 4) if confident else None,
+    }
 
 
 def other_scores(case: Case) -> dict[str, float]:

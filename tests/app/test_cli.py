@@ -117,7 +117,10 @@ def test_evaluate_scores_each_method_and_stores_nothing(trained):
     tags = json.loads(run(trained, "evaluate", "--json").stdout)["tags"]
     assert tags["cases"] > 0
     assert {"blend", "tsm"} < set(tags["ndcg"])
-    assert f"{tags['ndcg']['blend']:.3f}" in run(trained, "evaluate").stdout
+    opening, *rest = run(trained, "evaluate").stdout.splitlines()
+    assert f"top five held {tags['blend']['recall']:.0%} of the authors' tags" in opening
+    assert f"only {tags['cases']} cases" in opening
+    assert f"{tags['ndcg']['blend']:.3f}" in "".join(rest)
     assert state(trained) == before
 
 

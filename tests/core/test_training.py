@@ -8,8 +8,12 @@ import pytest
 from core.changes import Block, Event, Post
 from core.engine import Engine, LayoutError
 from core.queries import ItemQuery, TagQuery
+from core.ranking.fitting import QueryGroup
+from core.ranking.ranker import Ranker
+from core.ranking.signal import Feature
 from core.training import evaluate, train
 from core.training.gate import is_clearly_worse
+from core.training.scoring import plain_measures
 from tests.core.sites import DAY, SUBJECTS, blog, chaos, engine_of, prose_about, tell
 from tests.core.test_site import facts
 
@@ -19,6 +23,19 @@ def test_the_blends_beat_the_baselines():
     assert report["tags"]["ndcg"]["blend"] > 0.8 > 0.4 > report["tags"]["ndcg"]["most used"]
     assert report["items"]["ndcg"]["blend"] > 3 * report["items"]["ndcg"]["most popular"]
     assert report["bookmarks"] == {"cases": 0, "ndcg": {}}
+
+
+def test_the_plain_measures_count_what_they_say():
+    ranker = Ranker([Feature("signal", 1)], intercept=-1.0)
+    ranker.linear[:] = 1  # so a feature above e - 1 scores above a half
+
+    def group(features, relevant, answers):
+        return QueryGroup(np.array(features, np.float32)[:, None], np.array(relevant, bool), answers)
+
+    groups = [group([9, 5, 1, 0], [1, 0, 0, 1], 3), group([3, 1, 0], [0, 0, 1], 1)]
+    expected = {"depth": 2, "recall": 0.25, "hit_rate": 0.5, "confident": 3, "precision": 0.3333}
+    assert plain_measures(ranker, groups, 2) == expected
+    assert plain_measures(ranker, [group([1], [1], 1)], 2)["precision"] is None
 
 
 def test_scores_are_not_flattered_by_a_leak():
