@@ -88,13 +88,12 @@ def propose_tags(store: Store, engine: Engine, posts: Sequence[SitePost], min_sc
 def propose_respellings(store: Store, engine: Engine, posts: Sequence[SitePost]) -> Iterator[Proposal]:
     """Only what a merge says: a tag that is merely spelt another way more often stays."""
     with store.view() as view:
-        meaning = view.meaning
+        vocabulary = view.vocabulary
     for post in posts:
         for tag in post.item.tags:
-            if meaning(tag) != fold(tag):
-                yield Proposal(
-                    post, Suggestion(engine.spell([tag])[0], 1.0, False, [f"“{tag}” was merged into it"]), tag
-                )
+            is_merged = vocabulary.meaning(tag) != fold(tag)
+            if (is_merged or fold(tag) in vocabulary.chosen) and (spelt := engine.spell([tag])[0]) != tag:
+                yield Proposal(post, Suggestion(spelt, 1.0, False, ["by a merge"]), tag)
 
 
 def edited(post: SitePost, proposals: Sequence[Proposal]) -> bytes:

@@ -103,6 +103,7 @@ def suggest(
 def related(
     output: Output = None,
     n: Annotated[int, Option("-n", min=1, max=200, help="How many for each post.")] = 5,
+    by_path: Annotated[bool, Option("--by-path", help="File each list under its post's path, and not its id.")] = False,
     tag: Annotated[list[str] | None, Option(help="Only posts with one of these tags.")] = None,
     exclude_tag: Annotated[list[str] | None, Option(help="No post with one of these tags.")] = None,
     author: Annotated[list[str] | None, Option(help="Only posts by one of these.")] = None,
@@ -123,7 +124,7 @@ def related(
 
     filters = {"tag": tag, "author": author, "language": language, "since": since, "until": until, "where": where}
     exclusions = {"exclude_tag": exclude_tag, "exclude_author": exclude_author, "where_not": where_not}
-    relating.write_related(output, n, filters | exclusions | {"exclude": exclude, "min_score": min_score})
+    relating.write_related(output, n, by_path, filters | exclusions | {"exclude": exclude, "min_score": min_score})
 
 
 @cli.command()

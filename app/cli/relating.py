@@ -21,7 +21,7 @@ _DECIMALS = 2
 """Of a score. Further digits would differ between processors, and change in every line at every new post."""
 
 
-def write_related(output: Path | None, n: int, options: Mapping[str, Any]) -> None:
+def write_related(output: Path | None, n: int, by_path: bool, options: Mapping[str, Any]) -> None:
     """The `options` are filters, under the API's names."""
     try:
         filters = parse_filters(urlencode({name: given for name, given in options.items() if given is not None}, True))
@@ -29,7 +29,7 @@ def write_related(output: Path | None, n: int, options: Mapping[str, Any]) -> No
         raise typer.BadParameter(str(error)) from None
     with site.opened() as store:
         with progress_bar("Relating") as progress:
-            lists = related_lists(store, n, filters, progress)
+            lists = related_lists(store, n, by_path, filters, progress)
         if output is None:
             show_json(lists)
             return
@@ -40,16 +40,16 @@ def write_related(output: Path | None, n: int, options: Mapping[str, Any]) -> No
 
 
 def related_lists(
-    store: Store, n: int, filters: Filters, progress: Callable[[float], None]
+    store: Store, n: int, by_path: bool, filters: Filters, progress: Callable[[float], None]
 ) -> dict[str, list[dict[str, Any]]]:
-    """By the id of each visible post, in order."""
+    """For each visible post, in the order of their ids."""
     engine = current_engine(store)
     with store.view() as view:
         paths = {item.post.id: item.origin and item.origin.path for item in view.posts() if item.public}
     query, lists = RelatedQuery(n=n, filter=filters.conditions(), min_score=filters.min_score), {}
     for done, own in enumerate(sorted(paths)):
         with suppress(UnknownError):  # it was published after the engine was loaded
-            lists[own] = [
+            lists[(by_path and paths[own]) or own] = [
                 {"id": id, "path": paths.get(id), "title": title, "url": url, "score": round(score, _DECIMALS)}
                 for id, title, url, score, _ in engine.related(query._replace(item=own))
             ]

@@ -141,14 +141,20 @@ def test_one_unsafe_file_is_named_and_the_rest_are_written(tagloom, blog, stored
     assert "cycling" in tags_of(stored, "posts/cycling-3")
 
 
-def test_merges_are_written_only_when_asked_for(tagloom, blog, stored):
-    stored.merge_tags(["cycling"], "Bikes")
+def test_merges_are_written_only_when_asked_for(tagloom, blog):
+    tagloom("tags", "merge", "cycling", "--into", "Bikes")
+    tagloom("tags", "merge", "notes", "--into", "Notes")
     before = files(blog)
     tagloom("retag", blog, "--write", "--min-score", 1)
     assert files(blog) == before
     tagloom("retag", blog, "--write", "--merges")
     assert (
-        files(blog) == {path: content.replace(b'"cycling"', b'"Bikes"') for path, content in before.items()} != before
+        files(blog)
+        == {
+            path: content.replace(b'"cycling"', b'"Bikes"').replace(b'"notes"', b'"Notes"')
+            for path, content in before.items()
+        }
+        != before
     )
 
 

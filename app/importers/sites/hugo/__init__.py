@@ -61,6 +61,8 @@ class Hugo(Site):
         page = self._content.pages[file]
         settings = self._config.of(page.language)
         inherited, doubt = self._cascade(page, written)
+        if (taxonomy := self.tags_path(file)[0]) in data.table(written.get("params")):
+            inherited.pop(taxonomy, None)  # to Hugo it is one parameter, at the top or in `params`
         fields = _over(inherited, written)
         date, published, expiry = (self._date(kind, page, fields, style) for kind in _DATE_KEYS)
         if is_on(settings.get("builddrafts")):
