@@ -14,10 +14,17 @@ PREFIX = "TAGLOOM_"
 HOUR = 3600
 
 
+def _usual_data_dir() -> Path:
+    """Jekyll publishes every folder of a site whose name is not hidden, and this one holds drafts and keys."""
+    usual, hidden = Path("tagloom-data"), Path(".tagloom-data")
+    is_jekyll = any(Path(f"_config.{suffix}").exists() for suffix in ("yml", "yaml", "toml")) or Path("_posts").exists()
+    return hidden if (is_jekyll or hidden.exists()) and not usual.exists() else usual
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, hide_input_in_errors=True)
 
-    data_dir: Path = Path("tagloom-data")
+    data_dir: Path = Field(default_factory=_usual_data_dir)
     database_url: str | None = Field(default=None, repr=False, description="SQLite in the data folder if left out.")
     redis_url: str | None = Field(default=None, repr=False, pattern="^(redis|rediss|unix)://")
     api_key: SecretStr | None = None
@@ -95,9 +102,12 @@ class Settings(BaseSettings):
         return value
 
     def folder(self, name: str = "") -> Path:
-        """The data folder, or one inside it. It is made, for its owner's eyes only, if it is missing."""
+        """The data folder, or one inside it. If it is missing it is made, for its owner's eyes only and not git's."""
+        is_new = not self.data_dir.exists()
         for path in (self.data_dir, self.data_dir / name):
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if is_new:
+            (self.data_dir / ".gitignore").write_text("*\n")
         return path.resolve()
 
     def environment(self) -> dict[str, str]:

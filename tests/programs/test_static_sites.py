@@ -120,6 +120,17 @@ def test_jekyll_links_them(tmp_path, fields, options):
     assert_links_follow(json.loads(output.read_bytes()), root / "_site", len(POSTS) - 1)
 
 
+def test_the_data_folder_is_neither_published_nor_committed(tmp_path, monkeypatch):
+    write(tmp_path, JEKYLL | posts(JEKYLL_NAMES, {}))
+    monkeypatch.chdir(tmp_path)
+    run("", "import", ".", "--no-train")
+    assert list(tmp_path.rglob("tagloom.db"))
+    build(tmp_path, program("jekyll"), "build")
+    assert not list(tmp_path.glob("_site/**/tagloom.db"))
+    build(tmp_path, program("git"), "init")
+    assert b"tagloom" not in subprocess.check_output([program("git"), "status", "--porcelain"])
+
+
 def assert_generator_sees_more(root, folder, added, *command):
     """Each page is the JSON of its tags."""
 
