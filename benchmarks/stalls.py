@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from string import ascii_lowercase
 from typing import NamedTuple
 
 import psutil
@@ -85,6 +86,11 @@ def new_links(number: int) -> Json:
     return {"body": " ".join(f"[a](/{number}/{link})" for link in range(300))}
 
 
+def made_up_name(number: int) -> str:
+    choose = random.Random(number).choices
+    return " ".join("".join(choose(ascii_lowercase, k=length)) for length in choose(range(5, 11), k=2))
+
+
 def cases() -> Iterator[Case]:
     expanding = partial(items, 30, lambda n: {"body": str(n) + "\ufdfa" * 19_990})
     yield Case("30 posts of 20,000 × U+FDFA, then the topics", lambda: [*expanding(), get("/v1/topics")])
@@ -129,6 +135,8 @@ def cases() -> Iterator[Case]:
         lambda: [post("/v1/admin/tags/merge", tags=["common"], into="usual")],
         tagging,
     )
+    vocabulary = partial(events, 50_000, lambda n: {"kind": "tag", "item": n, "tags": [made_up_name(n)]})
+    yield Case("the duplicates among 50,000 tags", lambda: [get("/v1/admin/tags/duplicates")], vocabulary)
     crowd = partial(events, 100_000, lambda n: {"kind": "tag", "user": n, "tags": ["common"]})
     yield Case("delete an item of 100,000 users", lambda: [Request("DELETE", "/v1/items/i0")], crowd)
 

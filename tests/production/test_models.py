@@ -1,5 +1,7 @@
 """What a job says of its model, and what the owner's choices survive."""
 
+import random
+
 import pytest
 
 from app.store import Store
@@ -7,6 +9,7 @@ from app.training import snapshots
 from core.engine import Engine
 from tests.app.sample import POSTS, populate
 from tests.app.served import served
+from tests.core.sites import SUBJECTS
 from tests.servers import eventually
 
 pytestmark = pytest.mark.usefixtures("_training_in_this_process")
@@ -82,3 +85,22 @@ def test_a_gated_job_says_how_its_model_compared(settings):
         job = api.retrain(force=False)
         assert (job["state"], job["comparison"]["verdict"]) == ("succeeded", "same")
         assert job["comparison"]["tasks"]["tags"]["cases"] >= 20
+
+
+def test_the_gate_rejects_a_model_that_learnt_from_a_flood_of_spam(settings):
+    """An honest post is tagged with the word in its title. Spam is tagged with any other word."""
+    rng, words = random.Random(0), " ".join(SUBJECTS.values()).split()
+
+    def posts(numbers, honest):
+        for number in numbers:
+            named, other = rng.sample(words, 2)
+            yield {"id": number, "title": named, "tags": [named if honest else other], "created_at": 3600 * number}
+
+    with served(settings) as api:
+        api.add_items(*posts(range(80), honest=True))
+        assert api.retrain(force=False, topics=2)["state"] == "succeeded"
+        api.add_items(*posts(range(80, 280), honest=False), *posts(range(280, 325), honest=True))
+        job = api.retrain(force=False)
+        assert (job["state"], job["model"], job["comparison"]["verdict"]) == ("rejected", None, "worse")
+        assert "and the serving model" in job["error"]
+        assert (api.model(), api.versions(), api.suggest(title="telescope", n=1)) == (1, [(1, True)], ["telescope"])

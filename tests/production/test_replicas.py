@@ -183,6 +183,36 @@ def mapped_versions(replica):
     return [{int(path.rpartition("-")[2].partition(".")[0]) for path in some} for some in paths if some]
 
 
+def test_merges_blocks_and_undos_reach_every_worker_and_outlast_a_rollback(site):
+    one, other = site.replicas
+    one.add_items(*({"id": f"tidy/{tag}", "tags": [f"tidy-{tag}"]} for tag in "abc"))
+
+    def everywhere(model, counts, listed):
+        """Each replica is asked often enough to reach all its workers, and their shared cache of lists."""
+        for replica in site.replicas * 6:
+            assert (replica.model(), uses(replica, "tidy")) == (model, counts)
+            assert sorted(replica.recommend("tidy-reader", tag="tidy-b")) == listed
+            assert sorted(replica.suggest(prefix="tidy-")) == sorted(counts)
+
+    older = one.model() or one.retrain(topics=2)["model"]
+    everywhere(older, {"tidy-a": 1, "tidy-b": 1, "tidy-c": 1}, ["tidy/b"])
+    merge = one.post("/v1/admin/tags/merge", tags=["tidy-a"], into="tidy-b")
+    other.post("/v1/admin/tags/block", tags=["tidy-c"])
+    assert one.http.post("/v1/admin/tags/merge", json={"tags": ["tidy-c"], "into": "tidy-b"}).status_code == 409
+    merged = {"tidy-b": 2}, ["tidy/a", "tidy/b"]
+    everywhere(older, *merged)
+
+    newer = other.retrain(topics=2)["model"]
+    one.post(f"/v1/admin/models/{older}/activate")  # its snapshot knows of neither rule
+    everywhere(older, *merged)
+
+    other.call("DELETE", f"/v1/admin/tags/merges/{merge['id']}")
+    undone = {"tidy-a": 1, "tidy-b": 1}, ["tidy/b"]
+    everywhere(older, *undone)
+    other.post(f"/v1/admin/models/{newer}/activate")  # its snapshot has the merge
+    everywhere(newer, *undone)
+
+
 def test_metrics_add_up_over_workers(site):
     _, replica = site.replicas
     names = 'tagloom_request_duration_seconds_count{method="GET",route="/v1/recommendations', "tagloom_cache_requests"
