@@ -102,7 +102,7 @@ def _read(engine: Engine, posts: Sequence[Post], kinds: Sequence[str]) -> Iterat
         for tag in set(map(fold, post.tags)):
             by_tag[tag].append(post.id)
     numbers = {post.id: site.items.ids.number(post.id) for post in posts}
-    by_links = (site.items.ids.strings.get_all(np.append(targets_of(site.link_graph, n), n)) for n in numbers.values())
+    by_links = (site.items.ids.strings.get_all(np.union1d(targets_of(site.link_graph, n), n)) for n in numbers.values())
     tagged = [ids for ids in by_tag.values() if 5 <= len(ids) <= len(posts) / 6]
     joined = [ids for ids in by_links if 3 <= len(ids) <= 8]
 

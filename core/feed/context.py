@@ -15,9 +15,14 @@ from core.ranking.listing import quoted_title
 from core.ranking.signal import Context
 from core.site.interactions import DISMISS, FAINT, LIKE, POST, STRENGTH, TAG, VIEW
 from core.site.names import NONE
+from core.site.similarity import TOP_TERMS, tag_cosines, tag_profile, text_cosines, text_profile
 from core.site.site import Site
 
 REMEMBERED = 300  # of the user's newest interactions
+TAGGED_ITEMS, WORDED_ITEMS = 30, 16  # of those: whose tags, and whose words, make their profiles
+_SUBJECT_SHARE = 0.7  # of the score, for a user who has only viewed
+_BEST_ON_SUBJECT = 0.25  # the chance that they choose the most similar item, if they keep to their subject
+_CLEAR_SUBJECT = 0.2  # a lower similarity than this never counts as the best
 _VERBS = {POST: "wrote", TAG: "tagged", LIKE: "liked"}
 
 
@@ -47,11 +52,37 @@ class UserContext(Context):
         """The `n` allowed items that score highest in the first column."""
         return NO_IDS if scores is None else top_k(scores, n, self.filter.allowed, 0)[0]
 
-    @cached_property
-    def viewing(self) -> float:
-        """The share of their fading interest that comes from views."""
+    def rescore(self, candidates: Array, scores: Array, n: int) -> Array:
+        """Mix in each candidate's similarity to the latest items, as far as those were only viewed.
+
+        Someone who is browsing wants more on their subject, and a site's history seldom says so: it has few views, or
+        they went to what its front page offered.
+        """
         fading = self.weights[:, 1]
-        return float(fading @ (self.weights[:, 0] == STRENGTH[VIEW]) / (fading.sum() + 1e-9))
+        viewing = fading @ (self.weights[:, 0] == STRENGTH[VIEW]) / (fading.sum() + 1e-9)
+        if not viewing:
+            return scores
+        similarity = self.tag_cosines(candidates)[:, 1] + self.text_cosines(candidates)[:, 1]
+        if len(self.dismissed):
+            similarity *= 1 - tag_cosines(self.site, tag_profile(self.site, self.dismissed[:10]), candidates)[:, 0]
+        on_subject = _BEST_ON_SUBJECT * (similarity / similarity.max(initial=_CLEAR_SUBJECT)) ** 3
+        return scores + np.float32(_SUBJECT_SHARE * viewing) * (on_subject - scores)
+
+    @cached_property
+    def tags(self) -> SparseScores:
+        """The profile of their latest items' tags, under both columns of `weights`."""
+        return tag_profile(self.site, self.items[:TAGGED_ITEMS], self.weights[:TAGGED_ITEMS])
+
+    @cached_property
+    def words(self) -> SparseScores:
+        """Likewise, of their top terms."""
+        return text_profile(self.site, self.items[:WORDED_ITEMS], self.weights[:WORDED_ITEMS], TOP_TERMS)
+
+    def tag_cosines(self, candidates: Array) -> Array:
+        return tag_cosines(self.site, self.tags, candidates)
+
+    def text_cosines(self, candidates: Array) -> Array:
+        return text_cosines(self.site, self.words, candidates, TOP_TERMS)
 
     def because(self, place: int) -> str:
         """What the user did with the item at that place of `items`: you liked “Dune”."""

@@ -17,11 +17,21 @@ from core.related.diversity import demote_series
 from core.site.copies import are_copies
 from core.site.items import title_tokens
 from core.site.names import NONE
-from core.site.similarity import profile_of_tags, search, tag_profile, text_cosines, text_profile
+from core.site.similarity import (
+    TAGGED_ALIKE,
+    profile_of_tags,
+    search,
+    tag_cosines,
+    tag_profile,
+    text_cosines,
+    text_profile,
+)
 from core.site.site import Site
 from core.text.words import Text
 
 _POSTINGS, _SHORTLIST = 6000, 50
+_OTHER_LANGUAGE = 1e-4  # the factor on the score of an item that was detected to be in one
+_UNRELATED_TEXT = 0.05  # a cosine
 
 
 class Content(NamedTuple):
@@ -58,7 +68,7 @@ class ItemContext(Context):
     """A stored item, or a draft, whose `item` is NONE; the items that its reader has viewed; and a filter.
 
     A stored item's list holds no copy or translation of it, and only its own language unless the filter names any.
-    Where a language was detected and not given, that is a matter of score and not of filtering.
+    Where a language was only detected, items in another come last.
     """
 
     def __init__(
@@ -93,7 +103,17 @@ class ItemContext(Context):
         return candidates
 
     def rescore(self, candidates: Array, scores: Array, n: int) -> Array:
-        return demote_series(candidates, scores, n, self.site.items.title_tokens.rows, self.site.items.sketches)
+        """A series gives way to other related items, but not to those that have nothing in common with this one."""
+        site = self.site
+        if self.language != NONE:
+            theirs = site.items.text_language[candidates]
+            scores = np.where((theirs == self.language) | (theirs == NONE), scores, scores * _OTHER_LANGUAGE)
+        demoted = demote_series(candidates, scores, n, site.items.title_tokens.rows, site.items.sketches)
+        if (demoted == scores).all():
+            return scores
+        unrelated = text_cosines(site, self.content.words, candidates).ravel() < _UNRELATED_TEXT
+        unrelated &= tag_cosines(site, self.content.tags, candidates).ravel() < TAGGED_ALIKE
+        return np.minimum(scores, demoted + demoted[unrelated].max(initial=0) * ~unrelated)
 
     @cached_property
     def nearest(self) -> tuple[Array, Array]:

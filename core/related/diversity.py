@@ -9,7 +9,7 @@ from core.site.copies import resemblance
 from core.text.tokens import HASH_SHIFT, NUMBER, PAUSE, STOP
 
 _FULL_SCORES = 2  # so many of one series keep their scores
-_DEMOTION = 0.2  # each further one's is multiplied by this once more
+_DEMOTION, _MOST_DEMOTIONS = 0.2, 4  # each further one's is multiplied by this once more
 _SAME_TITLES = 0.7  # the Dice coefficient of two titles' words, numbers aside
 _SAME_BOILERPLATE = 0.2  # the Jaccard index of two texts' runs of words
 
@@ -27,7 +27,7 @@ def demote_series(items: Array, scores: Array, n: int, titles: Rows, sketches: A
             firsts[series] = items[i]
             series += 1
         sizes[found] += 1
-        demoted[i] *= _DEMOTION ** max(0, sizes[found] - _FULL_SCORES)
+        demoted[i] *= _DEMOTION ** min(max(0, sizes[found] - _FULL_SCORES), _MOST_DEMOTIONS)
         kept += sizes[found] <= _FULL_SCORES
         if kept == n:
             break

@@ -1,6 +1,5 @@
 """The signals of the pipeline for related items. To add one, write its file and name it here."""
 
-from core.related.signals.language import OtherLanguage
 from core.related.signals.links import Links
 from core.related.signals.publication import Publication
 from core.related.signals.readers import Readers
@@ -9,4 +8,4 @@ from core.related.signals.tags import SharedTags
 from core.related.signals.text import SharedWords
 from core.related.signals.titles import Titles
 
-SIGNALS = (SharedWords, Titles, SharedTags, Publication, Links, Readers, Session, OtherLanguage)
+SIGNALS = (SharedWords, Titles, SharedTags, Publication, Links, Readers, Session)

@@ -28,7 +28,7 @@ class Publication(Signal[ItemContext]):
     def retrieve(self) -> Array:
         context, catalogue = self.context, self.context.site.catalogue[0]["id"]
         sides = catalogue[: context.place][::-1], catalogue[context.place :]
-        by_author = around(self.own, context.at, 10)["id"]
+        by_author = context.filter.keep(around(self.own, context.at, 10)["id"])
         return np.concatenate([*(first_allowed(side, context.filter.allowed, 12) for side in sides), by_author])
 
     def features(self, candidates: Array) -> Array:

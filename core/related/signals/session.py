@@ -16,7 +16,7 @@ _FADING = 0.7  # with each later view
 class Session(Signal[ItemContext]):
     """A site's history does not say what a reader had just viewed, so the priors always stand."""
 
-    FEATURES = (Feature("session_tags", 0.2, prior=0.6), Feature("session_text", 0.05, prior=0.6))
+    FEATURES = (Feature("session_tags", 0.2, prior=0.8), Feature("session_text", 0.05, prior=0.8))
 
     def prepare(self, context: ItemContext) -> None:
         self.viewed = context.viewed[::-1][:_ITEMS].copy()
