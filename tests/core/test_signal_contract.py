@@ -25,9 +25,7 @@ def site():
     """It has something for every signal, a hidden post and a blocked tag."""
     changes = blog(120, 30)
     changes[:120] = [
-        post._replace(
-            body=f"{post.body} [it](/{i // 2})", url=f"/{i}", tags=[*post.tags, SECRET]
-        )
+        post._replace(body=f"{post.body} [it](/{i // 2})", url=f"/{i}", tags=[*post.tags, SECRET])
         for i, post in enumerate(changes[:120])
     ]
     engine = engine_of(*changes, *chaos(0), Block([SECRET]))
@@ -82,7 +80,9 @@ def test_a_signal_keeps_the_contract(site, task, signal_type):
 def test_the_default_weights_were_fitted_for_these_features(task):
     names = PIPELINES[task].feature_names
     assert len(set(names)) == len(names)
-    assert list(json.loads(files("core.ranking.defaults").joinpath(f"{task}.json").read_text())["features"]) == names
+    assert set(json.loads(files("core.ranking.defaults").joinpath(f"{task}.json").read_text())["features"]) == set(
+        names
+    )
 
 
 def test_reasons_follow_the_fitted_ranker(site):

@@ -9,7 +9,6 @@ from app.api.lists import Feed, Related, RelatedDraft, show
 from app.api.requests import Top
 from app.api.routing import Json, PathId, ThisWorker, api_router, to_json
 from app.serving.worker import Worker
-from app.validation import InvalidError
 from core.queries import ItemQuery, RelatedQuery, fingerprint
 
 router = api_router("Recommendations")
@@ -41,10 +40,8 @@ async def similar_items(worker: ThisWorker, id: PathId, query: Annotated[Related
 
 @router.post("/similar/items", response_model=replies.SimilarItems)
 async def items_like_draft(worker: ThisWorker, body: RelatedDraft, query: Annotated[Related, Query()]) -> Json:
-    """Items related to a draft, copies of it included. Nothing is stored. Filters may be in the body or the URL."""
-    if twice := sorted(body.model_fields_set & query.model_fields_set):
-        raise InvalidError((twice[0], "give this in the body or in the URL, not in both"))
-    asked = body.model_copy(update={name: getattr(query, name) for name in query.model_fields_set})
+    """Items related to a draft, copies of it included. Nothing is stored. Filters may also go in the URL."""
+    asked = query.model_copy(update={name: getattr(body, name) for name in body.model_fields_set & set(vars(query))})
     return _related(worker, asked, title=body.title, body=body.body, tags=body.tags)
 
 

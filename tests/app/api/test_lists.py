@@ -56,7 +56,7 @@ def test_a_draft_takes_its_filters_in_the_body_or_the_url(site):
     in_body = ids(site.post("/v1/similar/items", **draft, exclude=found))
     assert not set(in_body) & set(found)
     assert ids(site.http.post("/v1/similar/items", json=draft, params={"exclude": found}).json()) == in_body
-    assert site.http.post("/v1/similar/items?n=2", json=draft).json()["errors"][0]["field"] == "n"
+    assert ids(site.http.post("/v1/similar/items?n=2", json=draft).json()) == found
 
 
 @pytest.mark.parametrize("path", LISTS)
