@@ -90,6 +90,19 @@ def sessions(posts: Sequence[Post], events: Sequence[Event]) -> Sets:
     untagged = tasks.engine_of([post._replace(tags=()) for post in small])
     both = zip(*(_read(engine, small, ["view", "like"]) for engine in (tasks.engine_of(small), untagged)), strict=True)
     yield "small site's sessions", [pair[n % 3 == 0] for n, pair in enumerate(both)]
+    yield "small site's crowd", list(_crowd(posts[-_YOUNG_POSTS:]))
+
+
+def _crowd(posts: Sequence[Post]) -> Iterator[QueryGroup]:
+    """Every twenty readers find a site that nobody has read. They choose by a heavy-tailed appeal, or what is new."""
+    rng, engine, now = random.Random(0), tasks.engine_of(posts), posts[-1].at + 1
+    for _ in range(_SET_SIZE // 20):
+        appeal = [rng.paretovariate(0.8) + 500 / (len(posts) - place + 1) ** 1.5 for place in range(len(posts))]
+        for number, post in enumerate(rng.choices(posts, appeal, k=20)):
+            context, item = engine.user_context(ItemQuery("")), engine.models.site.items.ids.number(post.id)
+            yield query_group(engine.pipelines.items, context, np.array([item]))
+            tasks.tell(engine, [Event(f"reader {number}", "like" if number % 2 else "view", post.id, at=now + number)])
+        tasks.tell(engine, [Erasure(key(f"reader {number}")) for number in range(20)])
 
 
 def _read(engine: Engine, posts: Sequence[Post], kinds: Sequence[str]) -> Iterator[QueryGroup]:

@@ -4,17 +4,20 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from core.arrays.scores import NO_IDS, distinct, id_table, position
+from core.arrays.scores import NO_IDS, SparseScores, distinct, id_table, position
+from core.arrays.timelines import Timelines
 from core.jit import Array, kernel
 from core.queries import FINGERPRINT, ItemFilter
 from core.site.lookups import attribute_key, host_keys
 from core.site.names import NONE
+from core.site.similarity import search
 from core.site.site import Site
 from core.text.links import address, host_of, page_key
 
 FEW = 250
 """With no more items than this to choose from, all are scored: searching would cost more than it saves."""
 
+_FILTERED_BREADTH = 3  # a filter takes away the obvious answers, so a search under one goes so much further
 _SPARE = 40  # candidates beyond the length of the list
 _NAMESAKES = 20  # items with one path that are looked at
 
@@ -25,8 +28,10 @@ class Filter:
     def __init__(self, site: Site, conditions: ItemFilter) -> None:
         self.site = site
         self.allowed = site.items.visible.copy()
+        self._breadth = 1
         if conditions != ItemFilter():
             self._apply(conditions)
+            self._breadth = _FILTERED_BREADTH
 
     def exclude(self, items: Array) -> None:
         self.allowed[items] = False
@@ -42,6 +47,10 @@ class Filter:
             self.allowed &= np.array([not tag or f"{tag.lower()}-".startswith(starts) for tag in tags]).take(
                 items.language
             )
+
+    def search(self, profile: SparseScores, lists: Timelines, n: int, budget: int) -> Array:
+        """Allowed items that share words or tags with a profile, as `core.site.similarity.search` finds them."""
+        return search(profile, lists.rows, self.allowed, self._breadth * n, self._breadth * budget)[0]
 
     def newest(self, n: int) -> Array:
         return first_allowed(self.site.catalogue[0]["id"][::-1], self.allowed, n)

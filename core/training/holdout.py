@@ -151,14 +151,14 @@ def _taggings(site: Site, interactions: Array) -> list[HeldOutQuery]:
 
 
 def _linked_posts(site: Site, posts: Array) -> list[HeldOutQuery]:
-    """The newest posts that later ones link to, in hindsight; and then the newest that link to an earlier one."""
+    """In hindsight, the newest posts with a link either way; and then the newest that link to an earlier one."""
     graph, born, newest = site.link_graph, site.items.born, posts[::-1][:_MOST_POSTS_READ].tolist()
-    linked_to = (post for post in newest if (born[linking_sources(graph, post)] > born[post]).any())
+    linked = (post for post in newest if {*linking_sources(graph, post), *targets_of(graph, post)} - {post})
     linking = (post for post in newest if (born[targets_of(graph, post)] < born[post]).any())
     own = site.interactions.events.interaction[site.items.own_event].astype(np.int64)
     return [
         HeldOutQuery("related", own[post, None], hindsight=hindsight)
-        for some, hindsight in ((linked_to, True), (linking, False))
+        for some, hindsight in ((linked, True), (linking, False))
         for post in reversed(list(islice(some, _MOST_LINKED_POSTS)))
     ]
 

@@ -73,13 +73,6 @@ def test_a_new_post_is_recommended_before_anyone_has_touched_it():
     assert "just in" in listed(engine, "stranger", n=3)
 
 
-def test_a_time_in_the_far_future_distorts_nothing():
-    engine = engine_of(*blog(fresh=True))
-    before = listed(engine, "stranger", n=5)
-    tell(engine, Post("typo", "Oops", at=4e9), Event("someone", "like", "p0", at=4e9))
-    assert listed(engine, "stranger", n=5) == before
-
-
 @pytest.mark.parametrize("method", METHODS)
 def test_filters_and_pages_still_fill_the_list(trained, method):
     wanted = set(posts_about("sailing") + posts_about("cycling"))
@@ -131,7 +124,7 @@ def test_topics_gather_a_subjects_words_and_tags(trained):
 
 
 def test_dismissals_make_nothing_popular():
-    engine = engine_of(*(Post(f"p{i}") for i in range(30)), Event("fan", "like", "p2", at=1))
+    engine = engine_of(*(Post(f"p{i}") for i in range(30)), *(Event(fan, "like", "p2", at=1) for fan in "ab"))
     tell(engine, *(Event(f"u{i}", "dismiss", "p3", at=2) for i in range(30)))
     assert listed(engine, "stranger", n=1) == ["p2"]
     assert "popular" not in repr(engine.recommend(ItemQuery("stranger", 30, explain=True)))

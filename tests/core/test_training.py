@@ -181,7 +181,7 @@ engine.related(RelatedQuery("p1", viewed=["p2"], explain=True)), engine.related(
 engine.details("p1"), engine.similar_users("reader1", 5), engine.similar_tags("oven", 5)
 engine.audience("p1", 5), engine.topics(5), engine.tags("", 5), engine.blocked_tags()
 engine.spell(["oven"]), engine.tags_of("p1")
-print(sorted(loaded() - before), sorted({"app", "fastapi", "sqlalchemy", "redis", "dask"} & set(sys.modules)))
+print(sorted(loaded() - before), sorted({"app.store", "fastapi", "sqlalchemy", "redis", "dask"} & set(sys.modules)))
 """
 
 

@@ -5,15 +5,14 @@ import numpy as np
 from core.feed.context import TAGGED_ITEMS, UserContext
 from core.jit import Array
 from core.ranking.signal import Feature, Signal, Values
-from core.site.similarity import TAGGED_ALIKE, search, tag_cosines, tag_profile
+from core.site.similarity import TAGGED_ALIKE, tag_cosines, tag_profile
 
 
 class TagSimilarity(Signal[UserContext]):
     FEATURES = (Feature("tags", 0.1), Feature("recent_tags", 0.1))
 
     def retrieve(self) -> Array:
-        context = self.context
-        return search(context.tags, context.site.counts.taggings.rows, context.filter.allowed, 30, 1000)[0]
+        return self.context.filter.search(self.context.tags, self.context.site.counts.taggings, 40, 1000)
 
     def features(self, candidates: Array) -> Array:
         return self.context.tag_cosines(candidates)

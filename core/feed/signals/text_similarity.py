@@ -5,15 +5,14 @@ import numpy as np
 from core.feed.context import WORDED_ITEMS, UserContext
 from core.jit import Array
 from core.ranking.signal import Feature, Signal, Values
-from core.site.similarity import WORDED_ALIKE, search, text_cosines, text_profile
+from core.site.similarity import WORDED_ALIKE, text_cosines, text_profile
 
 
 class TextSimilarity(Signal[UserContext]):
     FEATURES = (Feature("text", 0.05), Feature("recent_text", 0.05))
 
     def retrieve(self) -> Array:
-        context = self.context
-        return search(context.words, context.site.words.postings.rows, context.filter.allowed, 20, 1000)[0]
+        return self.context.filter.search(self.context.words, self.context.site.words.postings, 20, 1000)
 
     def features(self, candidates: Array) -> Array:
         return self.context.text_cosines(candidates)

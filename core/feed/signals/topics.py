@@ -1,5 +1,7 @@
 """TSM/Forc's P(u|d)."""
 
+import numpy as np
+
 from core.feed.context import UserContext
 from core.jit import Array
 from core.ranking.signal import Feature, Signal
@@ -9,6 +11,6 @@ class TopicInterest(Signal[UserContext]):
     FEATURES = (Feature("topics", 1),)
 
     def features(self, candidates: Array) -> Array:
-        """As a multiple of its mean over the candidates, since an active user is likelier everywhere."""
-        interest = self.context.models.topics.interest(self.context.user, candidates)
-        return interest[:, None] * (len(interest) / (interest.sum() + 1e-30))
+        """As a multiple of P(u) on the whole site, since an active user is likelier everywhere."""
+        topics, user = self.context.models.topics, self.context.user
+        return topics.interest(user, candidates)[:, None] / np.float32(topics.mean_interest(user) or 1)

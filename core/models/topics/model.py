@@ -98,6 +98,10 @@ class TopicModel(State):
         """P(u|d) for these items (eq. 2); 0 if the user or the item has no tokens."""
         return score(self.counts.items, self.counts.likelihoods(USER, user), np.ascontiguousarray(items, np.int64))
 
+    def mean_interest(self, user: int) -> float:
+        """P(u|d) for an item whose mixture is the whole site's."""
+        return float(self.counts.likelihoods(USER, user) @ self.shares())
+
     def best_items(self, user: int, viewed: Array, allowed: Array, n: int) -> tuple[Array, Array]:
         """Of the items that the mask allows, those with the highest P(u|d), best first, and that score.
 

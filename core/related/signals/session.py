@@ -7,7 +7,7 @@ from core.jit import Array
 from core.ranking.listing import quoted_title
 from core.ranking.signal import Feature, Signal, Values
 from core.related.context import ItemContext
-from core.site.similarity import TOP_TERMS, WORDED_ALIKE, search, tag_cosines, tag_profile, text_cosines, text_profile
+from core.site.similarity import TOP_TERMS, WORDED_ALIKE, tag_cosines, tag_profile, text_cosines, text_profile
 
 _ITEMS = 10
 _FADING = 0.7  # with each later view
@@ -28,7 +28,7 @@ class Session(Signal[ItemContext]):
     def retrieve(self) -> Array:
         if not len(self.viewed):
             return NO_IDS
-        return search(self.words, self.context.site.words.postings.rows, self.context.filter.allowed, 20, 1000)[0]
+        return self.context.filter.search(self.words, self.context.site.words.postings, 20, 1000)
 
     def features(self, candidates: Array) -> Array | None:
         if not len(self.viewed):

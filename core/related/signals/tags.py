@@ -5,15 +5,14 @@ import numpy as np
 from core.jit import Array
 from core.ranking.signal import Feature, Signal, Values
 from core.related.context import ItemContext
-from core.site.similarity import search, tag_cosines
+from core.site.similarity import tag_cosines
 
 
 class SharedTags(Signal[ItemContext]):
     FEATURES = (Feature("tag_cosine", 0.2),)
 
     def retrieve(self) -> Array:
-        context = self.context
-        return search(context.content.tags, context.site.counts.taggings.rows, context.filter.allowed, 25, 3000)[0]
+        return self.context.filter.search(self.context.content.tags, self.context.site.counts.taggings, 25, 2000)
 
     def features(self, candidates: Array) -> Array:
         return tag_cosines(self.context.site, self.context.content.tags, candidates)
