@@ -1,17 +1,23 @@
-// Shows the view that the address names: `#/view`, or `#/view/subject` for a user or a tag.
+// Shows the view that the address names: `#/view`, `#/view/subject` for a post, a user or a tag, or `#/view?filters`.
 
 import { account, signIn, signOut, storedKey } from "./lib/api.js";
+import { region } from "./lib/feedback.js";
+import { ignoreRepeatedPresses } from "./lib/pacing.js";
 import { modelView } from "./views/model.js";
+import { postsView } from "./views/posts.js";
 import { recommendView } from "./views/recommend.js";
+import { reviewView } from "./views/review.js";
 import { signInView } from "./views/sign-in.js";
-import { topicsView } from "./views/topics.js";
+import { tagsView } from "./views/tags.js";
 import { writeView } from "./views/write.js";
 
 // Each is built once, so a draft outlives a visit to another view.
 const views = new Map([
   ["write", writeView()],
+  ["posts", postsView()],
+  ["review", reviewView()],
+  ["tags", tagsView()],
   ["recommend", recommendView()],
-  ["topics", topicsView()],
   ["model", modelView()],
 ]);
 
@@ -19,23 +25,31 @@ const main = document.querySelector("main");
 const nav = document.querySelector("nav");
 const signOutButton = document.querySelector("#sign-out");
 
-function show(view, subject) {
-  nav.hidden = signOutButton.hidden = !account.role;
+// After a reload the key is checked again. Only a refusal leads back to the form.
+const resuming = region(() => signIn(storedKey()));
+
+function show(view, subject, filters) {
   if (!view.element.isConnected) {
     main.replaceChildren(view.element);
     const heading = main.querySelector("h1");
     document.title = `${heading.textContent} · Tagloom`;
     heading.focus();
   }
-  view.open(subject);
+  view.open(subject, filters);
 }
 
 function route() {
-  if (!account.role) return show(signInView());
-  const [, asked, subject = ""] = location.hash.split("/");
+  nav.hidden = !account.role;
+  signOutButton.hidden = !storedKey();
+  if (!storedKey()) return show(signInView(), account.complaint);
+  if (!account.role) {
+    main.replaceChildren(resuming.element);
+    return resuming.reset();
+  }
+  const [, asked, subject, filters] = location.hash.match(/^#\/(\w+)\/?([^?]*)(.*)/) ?? [];
   const name = views.has(asked) ? asked : "write";
   for (const link of nav.children) link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;
-  show(views.get(name), decoded(subject));
+  show(views.get(name), name === asked ? decoded(subject) : "", new URLSearchParams(filters));
 }
 
 function decoded(text) {
@@ -52,6 +66,5 @@ signOutButton.addEventListener("click", () => {
 });
 account.addEventListener("change", route);
 addEventListener("hashchange", route);
-
-if (storedKey()) signIn(storedKey()).catch((error) => show(signInView(), error.message));
-else route();
+ignoreRepeatedPresses();
+route();

@@ -7,7 +7,10 @@ import { debounced, latestOnly } from "./pacing.js";
 
 export const MOST_OPTIONS = 8;
 
-/** `complete(text)` resolves to `[{value, note}]`. `onPick` gets an option's value or, on Enter, what was typed. */
+/**
+ * `complete(text)` resolves to `[{value, note}]`.
+ * `onPick(value, wasOffered)` gets an option's value or, on Enter, what was typed, which may be nothing.
+ */
 export function combobox({ placeholder, complete, onPick = () => {} }) {
   let options = [];
   let active = -1;
@@ -55,7 +58,7 @@ export function combobox({ placeholder, complete, onPick = () => {} }) {
   }
 
   function option({ value, note }) {
-    const attributes = { id: uniqueId(), role: "option", onclick: () => pick(value) };
+    const attributes = { id: uniqueId(), role: "option", onclick: () => pick(value, true) };
     return h("li", attributes, h("span", {}, value), note && h("small", {}, note));
   }
 
@@ -66,17 +69,17 @@ export function combobox({ placeholder, complete, onPick = () => {} }) {
     list.children[place]?.scrollIntoView({ block: "nearest" });
   }
 
-  function pick(value) {
+  function pick(value, wasOffered) {
     input.value = value;
     close();
-    if (value) onPick(value);
+    onPick(value, wasOffered);
   }
 
   function onkeydown(event) {
     const keys = {
       ArrowDown: () => (list.hidden ? open() : highlight((active + 1) % options.length)),
       ArrowUp: () => highlight((active > 0 ? active : options.length) - 1),
-      Enter: () => pick(options[active]?.value ?? input.value.trim()),
+      Enter: () => pick(options[active]?.value ?? input.value.trim(), active >= 0),
       Escape: close,
     };
     if (event.isComposing || !(event.key in keys)) return;
@@ -88,12 +91,16 @@ export function combobox({ placeholder, complete, onPick = () => {} }) {
   return { input, element: h("div.combobox", {}, input, list) };
 }
 
-export async function completeUser(prefix) {
-  const { users } = await get("/v1/users", { prefix, n: MOST_OPTIONS });
-  return users.map(({ id }) => ({ value: id }));
+/** Ids are matched exactly, so the likely cases of what was typed are tried too. */
+export async function completeUser(text) {
+  const lower = text.toLowerCase();
+  const prefixes = new Set([text, lower, lower.replace(/(^|\s)\S/gu, (start) => start.toUpperCase())]);
+  const pages = await Promise.all([...prefixes].map((prefix) => get("/v1/users", { prefix, n: MOST_OPTIONS })));
+  const ids = new Set(pages.flatMap(({ users }) => users.map(({ id }) => id)));
+  return [...ids].slice(0, MOST_OPTIONS).map((value) => ({ value }));
 }
 
-export async function completeTag(prefix) {
-  const { tags } = await get("/v1/tags", { prefix, n: MOST_OPTIONS });
-  return tags.map(({ tag, count }) => ({ value: tag, note: counted(count, "item") }));
+export async function completeTag(text) {
+  const { tags } = await get("/v1/tags", { q: text, n: MOST_OPTIONS });
+  return tags.map(({ tag, count }) => ({ value: tag, note: counted(count, "post") }));
 }

@@ -5,20 +5,34 @@ import { latestOnly } from "./pacing.js";
 
 const TOAST_MS = 6000;
 
-/** An area that shows what `draw` resolves to: a placeholder until then, and the error if it fails. */
+/**
+ * An area that shows what `draw` resolves to: a placeholder until then, and the error if it fails.
+ * `refresh` leaves what is there until the reply comes. `reset` is for a new subject, and takes the old one's controls away.
+ */
 export function region(draw) {
-  const element = h("div.region", {}, h("div.skeleton", { role: "img", "aria-label": "Loading" }));
+  const placeholder = h("div.skeleton", { role: "img", "aria-label": "Loading" });
+  const element = h("div.region", {}, placeholder);
   const refresh = latestOnly(
-    () => {
+    async () => {
       element.ariaBusy = "true";
-      return draw().catch((error) => trouble(error.message, h("button.button", { onclick: refresh }, "Try again")));
+      try {
+        return await draw();
+      } catch (error) {
+        return trouble(error.message, h("button.button", { onclick: reset }, "Try again"));
+      }
     },
     (content) => {
       element.ariaBusy = "false";
       fill(element, content);
     },
   );
-  return { element, refresh };
+
+  function reset() {
+    fill(element, placeholder);
+    return refresh();
+  }
+
+  return { element, refresh, reset };
 }
 
 export const trouble = (message, remedy) =>
@@ -48,22 +62,22 @@ export function action(work) {
   };
 }
 
-/** Resolves to whether the user went ahead. */
-export function confirmed(question, consequence, verb) {
+/** Resolves to the verb that the user chose, or to "" if they did not go ahead. */
+export function confirmed(question, consequence, ...verbs) {
   const id = uniqueId();
-  const answers = [h("button.button", {}, "Cancel"), h("button.button.primary", { value: "yes" }, verb)];
+  const answers = verbs.map((verb) => h("button.button.primary", { value: verb }, verb));
   const dialog = h(
     "dialog.card",
     { "aria-labelledby": id },
     h("h2", { id }, question),
-    h("p", {}, consequence),
-    h("form.actions", { method: "dialog" }, answers),
+    h("div.report", {}, consequence),
+    h("form.actions", { method: "dialog" }, h("button.button", {}, "Cancel"), answers),
   );
   document.body.appendChild(dialog).showModal();
   return new Promise((resolve) =>
     dialog.addEventListener("close", () => {
       dialog.remove();
-      resolve(dialog.returnValue === "yes");
+      resolve(dialog.returnValue);
     }),
   );
 }

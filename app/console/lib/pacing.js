@@ -1,4 +1,4 @@
-// Asking the service no more than needed, and believing only its latest answer.
+// Asking the service no more than needed and in order, and believing only its latest answer.
 
 const TYPING_PAUSE_MS = 180;
 
@@ -19,4 +19,21 @@ export function latestOnly(ask, use) {
     const answer = await ask();
     if (turn === latest) use(answer);
   };
+}
+
+/** Gives a function that runs each piece of work once those before it have ended, well or badly. */
+export function oneAtATime() {
+  let last = Promise.resolve();
+  return (work) => (last = last.then(work, work));
+}
+
+/** A press often puts another control in its place, which a double click or a held Enter would then press too. */
+export function ignoreRepeatedPresses() {
+  function ignore(event) {
+    if (!event.target.closest("a, button")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  }
+  addEventListener("click", (event) => event.detail > 1 && ignore(event), { capture: true });
+  addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && ignore(event), { capture: true });
 }

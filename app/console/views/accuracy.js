@@ -1,46 +1,59 @@
-// A chart of each method's accuracy, from a version's `scores`.
+// Charts of accuracy, from versions' `scores`: each method in one version, and the default method in every version.
 
 import { h } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
-import { bar, empty } from "../lib/widgets.js";
+import { badge, bar, empty, hint, legend } from "../lib/widgets.js";
+import { KINDS, METHODS, NDCG, TASKS } from "./measures.js";
 
 const FEW_CASES = 100;
-const TASKS = {
-  tags: { title: "Tags for posts", depth: 5 },
-  bookmarks: { title: "Tags for bookmarks", depth: 5 },
-  items: { title: "Recommendations", depth: 10 },
-};
-const PAPER_METHODS = new Set(["tsm", "tsm-personal", "fusion-direct", "fusion-cut", "mcts"]);
-const KINDS = { blend: "The default", paper: "Other methods", baseline: "Plain baselines" };
 
-const kindOf = (method) => (method === "blend" ? "blend" : PAPER_METHODS.has(method) ? "paper" : "baseline");
+const measured = (scores, task) => scores[task]?.cases > 0;
 
-export function accuracy({ version, scores }) {
-  const tasks = Object.keys(TASKS).filter((task) => scores[task]?.cases > 0);
+export function methodCharts({ version, scores }) {
+  const tasks = Object.keys(TASKS).filter((task) => measured(scores, task));
   if (tasks.length === 0) return empty("bars", "Too little history to measure", "Retrain once the site has grown.");
-  const key = ([kind, label]) => h("li", { "data-kind": kind }, label);
   return [
-    h("p.hint", {}, `Version ${version}, tested on the site's latest history. A perfect ranking scores 1.`),
-    h("ul.legend", { "aria-hidden": "true" }, Object.entries(KINDS).map(key)),
-    tasks.map((task) => chart(TASKS[task], scores[task])),
+    hint(`Version ${version}, tested on the site's latest history, with the answers held back. ${NDCG}`),
+    legend(KINDS),
+    tasks.map((task) => methodChart(TASKS[task], scores[task])),
   ];
 }
 
-function chart({ title, depth }, { cases, ndcg }) {
-  const row = ([method, score]) =>
-    h(
-      "tr",
-      { "data-kind": kindOf(method) },
-      h("th", { scope: "row" }, method),
-      h("td", {}, bar(score), score.toFixed(3)),
-    );
-  const caption = h(
-    "caption",
-    {},
-    h("h3", {}, title),
-    h("span.hint", {}, `nDCG@${depth} on ${counted(cases, "case")}`),
-    cases < FEW_CASES && h("span.badge.warm", {}, "few cases: a rough guide only"),
-  );
+function methodChart({ title, depth, meaning }, { cases, ndcg }) {
   const bestFirst = Object.entries(ndcg).sort(([, a], [, b]) => b - a);
-  return h("table.chart", {}, caption, h("tbody", {}, bestFirst.map(row)));
+  const notes = [
+    h("span.hint", {}, `nDCG@${depth} on ${counted(cases, "case")}`),
+    cases < FEW_CASES && badge("few cases: a rough guide only", "warm"),
+    h("span.reasons", {}, meaning),
+  ];
+  const rows = bestFirst.map(([name, score]) => row(name, METHODS[name]?.meaning, METHODS[name]?.kind, score));
+  return chart(title, notes, rows);
 }
+
+export function versionCharts(models) {
+  const charts = Object.entries(TASKS).map(([task, { title }]) => {
+    const versionRow = ({ version, active, scores: { [task]: score } }) =>
+      row(`Version ${version}`, counted(score.cases, "case"), active ? "blend" : "baseline", score.ndcg.blend);
+    const rows = models.filter(({ scores }) => measured(scores, task)).map(versionRow);
+    return rows.length > 1 && chart(`${title}, by version`, null, rows);
+  });
+  if (!charts.some(Boolean)) return hint("Once two versions have been measured, they are charted together here.");
+  return [
+    hint(
+      "Each was tested on the history of its own day, so a small gap means little. Retrains has the fair comparisons.",
+    ),
+    legend({ blend: "Serving", baseline: "Kept" }),
+    charts,
+  ];
+}
+
+const chart = (title, notes, rows) =>
+  h("table.chart", {}, h("caption", {}, h("h3", {}, title), notes), h("tbody", {}, rows));
+
+const row = (name, note, kind, score) =>
+  h(
+    "tr",
+    { "data-kind": kind ?? "baseline" },
+    h("th", { scope: "row" }, h("span", {}, name), h("small.reasons", {}, note)),
+    h("td", {}, bar(score), score.toFixed(3)),
+  );

@@ -5,22 +5,25 @@ import { combobox, completeUser } from "../lib/combobox.js";
 import { h, icon } from "../lib/dom.js";
 import { action, region, toast } from "../lib/feedback.js";
 import { day } from "../lib/format.js";
+import { hasPosts, named, noPosts, postLink, unlessNoPosts, visibility } from "../lib/posts.js";
 import {
   card,
   chips,
   empty,
   field,
-  itemLink,
+  hint,
+  notice,
   page,
   reasons,
   segmented,
   userAddress,
   userLink,
 } from "../lib/widgets.js";
+import { METHODS } from "./measures.js";
 
 const HISTORY = 12;
 const USERS_OFFERED = 24;
-const METHODS = { blend: "Blend", mcts: "MCTS", tsm: "TSM" };
+const LABELS = { blend: "Blend", mcts: "MCTS", tsm: "TSM" };
 const VERBS = {
   post: "Wrote",
   tag: "Tagged",
@@ -42,46 +45,42 @@ export function recommendView() {
     complete: completeUser,
     onPick: (picked) => (location.hash = userAddress(picked)),
   });
-  const refresh = () => Promise.all([list.refresh(), history.refresh()]);
 
   async function drawList() {
     if (!user) return drawUsers();
-    const reader = user; // the list stays theirs while the next user's loads
-    const { items } = await get(path`/v1/recommendations/${reader}`, { method, explain: true });
-    if (items.length === 0) return empty("heart", "Nothing to recommend", "The site has no item that is new to them.");
-    return h(
-      "ol.rows.ranking",
-      {},
-      items.map((item) => recommendation(reader, item)),
-    );
+    const [reader, chosen] = [user, method];
+    const [profile, { items }] = await Promise.all([
+      profileOf(reader, 1),
+      get(path`/v1/recommendations/${reader}`, { method: chosen, explain: true }),
+    ]);
+    // A like would make the user, so a mistyped name gets a list that can only be read.
+    const rows = (await named(items)).map((item) => recommendation(item, profile && reactions(reader, item)));
+    return [
+      profile ? hint(`For ${reader}. ${METHODS[chosen].meaning}.`) : await noSuchUser(reader),
+      rows.length > 0
+        ? h("ol.rows.ranking", {}, rows)
+        : await unlessNoPosts(empty("heart", "Nothing to recommend", "The site has no item that is new to them.")),
+    ];
   }
 
-  function recommendation(reader, item) {
-    const name = item.title || item.id;
-    const reaction = (kind, label, symbol) => {
-      const onclick = action(() => react({ user: reader, kind, item: item.id }, name));
-      return h("button.button", { "aria-label": `${label} ${name}`, onclick }, icon(symbol), h("span", {}, label));
+  function reactions(reader, { id, name }) {
+    const button = (kind, label, symbol) => {
+      const onclick = action(() => react({ user: reader, kind, item: id }, name));
+      return h("button.button", { "aria-label": `${label} ${name}`, onclick }, icon(symbol), label);
     };
-    return h(
-      "li",
-      {},
-      h("h3", {}, itemLink(item)),
-      reasons(item.reasons),
-      reaction("like", "Like", "heart"),
-      reaction("dismiss", "Dismiss", "cross"),
-    );
+    return [button("like", "Like", "heart"), button("dismiss", "Dismiss", "cross")];
   }
 
   async function react(event, name) {
     await post("/v1/events", { events: [event] });
-    toast(`${VERBS[event.kind]} “${name}”.`);
-    await refresh();
+    toast(`${VERBS[event.kind]} “${name}” as ${event.user}.`);
+    await Promise.all([list.refresh(), history.refresh()]);
   }
 
   async function drawHistory() {
-    if (!user) return h("p.hint", {}, "What the user wrote, tagged, viewed and liked will show here.");
-    const profile = await get(path`/v1/users/${user}`, { n: HISTORY }).catch(ifUnknown);
-    const deeds = profile ? latestDeeds(profile) : [];
+    if (!user) return hint("What the user wrote, tagged, viewed and liked will show here.");
+    const profile = await profileOf(user, HISTORY);
+    const deeds = profile ? await named(latestDeeds(profile)) : [];
     if (deeds.length === 0) return empty("heart", "No history", "A newcomer gets what is fresh and popular.");
     return h("ol.rows.history", {}, deeds.map(deed));
   }
@@ -93,19 +92,34 @@ export function recommendView() {
 
   function open(subject) {
     picker.input.value = user = subject;
-    refresh();
+    list.reset();
+    history.reset();
   }
 
   const element = page(
     "Recommend",
     "See a user's list as your site would. A like or a dismissal here is stored as theirs.",
-    h("div.toolbar", {}, field("User", picker.element), segmented("Method", METHODS, pickMethod)),
+    h("div.toolbar", {}, field("User", picker.element), segmented("Method", LABELS, pickMethod)),
     h("div.columns", {}, card("Recommended", list.element), card("History", history.element)),
   );
   return { element, open };
 }
 
+const profileOf = (user, n) => get(path`/v1/users/${user}`, { n }).catch(ifUnknown);
+
+const recommendation = (item, buttons) =>
+  h("li", {}, h("div.main", {}, h("h3", {}, postLink(item)), reasons(item.reasons)), buttons);
+
+async function noSuchUser(name) {
+  const near = (await completeUser(name)).map(({ value }) => userLink(value));
+  return [
+    notice("alert", `There is no user “${name}”. This is the list that any newcomer gets.`),
+    near.length > 0 && h("div.facts", {}, "Did you mean", chips("Similar names", near)),
+  ];
+}
+
 async function drawUsers() {
+  if (!(await hasPosts())) return noPosts();
   const { users } = await get("/v1/users", { n: USERS_OFFERED });
   if (users.length === 0) return empty("heart", "No users yet", "A user exists from their first post or event.");
   const invitation = empty("heart", "Pick a user", "Search above, or start with one of these.");
@@ -118,23 +132,20 @@ async function drawUsers() {
   return invitation;
 }
 
+/** Each has the `id` of its item, if there is one. */
 function latestDeeds({ posts, events }) {
-  const written = posts.map(({ id, title, tags, created_at }) => ({
-    kind: "post",
-    item: id,
-    title,
-    tags,
-    at: created_at,
-  }));
-  return [...written, ...events].sort((a, b) => new Date(b.at) - new Date(a.at)).slice(0, HISTORY);
+  const written = posts.map((each) => ({ ...each, kind: "post", at: each.created_at }));
+  const done = events.map((each) => ({ ...each, id: each.item }));
+  return [...written, ...done].sort((a, b) => new Date(b.at) - new Date(a.at)).slice(0, HISTORY);
 }
 
-function deed({ kind, item, title, tags, at }) {
+function deed(entry) {
+  const { kind, id, tags, at } = entry;
   return h(
     "li",
     { "data-kind": kind },
     h("strong", {}, VERBS[kind]),
     h("time", { datetime: at }, day(at)),
-    h("p", {}, title || item, reasons(tags)),
+    h("p", {}, id && postLink(entry), " ", visibility(entry), reasons(tags)),
   );
 }

@@ -1,112 +1,124 @@
-// Browsing tags, and their upkeep: merging, blocking and unblocking.
+// The site's tags and topics, and what can be done to keep them tidy.
 
-import { account, get, ifUnknown, path, post } from "../lib/api.js";
-import { combobox, completeTag } from "../lib/combobox.js";
-import { h } from "../lib/dom.js";
-import { action, confirmed, region, toast } from "../lib/feedback.js";
-import { percent } from "../lib/format.js";
+import { get, isAdmin } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { action, region } from "../lib/feedback.js";
+import { counted, day } from "../lib/format.js";
 import { debounced } from "../lib/pacing.js";
-import { bar, card, chips, field, needsAdmin, removableChip, tagAddress, tagLink } from "../lib/widgets.js";
+import { pageOf, pagedRegion } from "../lib/paging.js";
+import { unlessNoPosts } from "../lib/posts.js";
+import { card, chips, field, hint, needsAdmin, page, removableChip, tagLink } from "../lib/widgets.js";
+import { tagDetail } from "./tag-detail.js";
+import { merge, unblock, undoMerge, vocabulary } from "./tag-upkeep.js";
+import { topicList } from "./topics.js";
 
-const MOST_TAGS = 24;
-const NEIGHBOURS = 6;
+const TAGS_PAGE = 60;
+const ROWS_PAGE = 6;
+const LONGEST_SEARCH = 256;
+const DIFFERENCES = { punctuation: "punctuation", accents: "accents", plural: "a plural", spelling: "spelling" };
 
-/** `onChange` is called after a block or an unblock, which the rest of the page must show too. */
-export function tagPanel(onChange) {
-  let tag = "";
+export function tagsView() {
+  const search = h("input", { type: "search", placeholder: "Any part of its name", maxlength: LONGEST_SEARCH });
+  const listing = tagList(search);
+  const detail = tagDetail();
+  const topics = topicList();
+  const upkeep = { "Likely duplicates": duplicateList(), Merges: mergeList(), Blocked: region(drawBlocked) };
+  const upkeepCards = Object.entries(upkeep).map(([title, { element }]) => card(title, element));
+  const aside = h("div.stack");
 
-  const listing = region(drawListing);
-  const detail = region(drawDetail);
-  const blocked = region(drawBlocked);
-  const filter = h("input", { type: "search", placeholder: "Starts with…", oninput: debounced(listing.refresh) });
-  const heading = h("span", { tabindex: -1 });
-  const detailCard = card(heading, detail.element);
-
-  async function drawListing() {
-    const { tags, next } = await get("/v1/tags", { prefix: filter.value.trim(), n: MOST_TAGS });
-    if (tags.length === 0) return h("p.hint", {}, filter.value ? "No tag starts like that." : "No tags yet.");
-    return [
-      chips(
-        "Most used tags",
-        tags.map((each) => tagLink(each.tag, h("small", {}, each.count))),
-      ),
-      next && h("p.hint", {}, `These are the ${MOST_TAGS} most used. Type to find others.`),
-    ];
+  function refreshLists() {
+    for (const each of [listing, topics, ...(isAdmin() ? Object.values(upkeep) : [])]) each.refresh();
   }
 
-  async function drawDetail() {
-    if (!tag) return null;
-    const similar = await get(path`/v1/similar/tags/${tag}`, { n: NEIGHBOURS }).catch(ifUnknown);
-    if (!similar) return h("p.hint", {}, "This tag is blocked, or no visible item has it.");
-    return [neighbours(similar.tags), account.role === "admin" ? upkeep(tag) : needsAdmin("Merging and blocking")];
+  function open(tag) {
+    fill(aside, isAdmin() ? upkeepCards : needsAdmin("Duplicates, merges and blocks"));
+    detail.open(tag);
+    refreshLists();
   }
 
-  async function drawBlocked() {
-    if (account.role !== "admin") return needsAdmin("Blocked tags");
-    const { tags } = await get("/v1/admin/tags/blocked");
-    if (tags.length === 0) return h("p.hint", {}, "None. Pick a tag to block it, and it is no longer suggested.");
-    const chip = (each) =>
-      removableChip(
-        each,
-        "Unblock",
-        action(() => change("unblock", each, "Unblocked")),
-      );
-    return chips("Blocked tags", tags.map(chip));
-  }
-
-  function upkeep(subject) {
-    const target = combobox({ placeholder: "Another tag", complete: completeTag });
-    target.input.required = true;
-    return h(
-      "form.upkeep",
-      { onsubmit: action(() => merge(subject, target.input.value.trim())) },
-      field("Merge into", target.element),
-      h("button.button", {}, "Merge"),
-      h(
-        "button.button.danger",
-        { type: "button", onclick: action(() => change("block", subject, "Blocked")) },
-        "Block",
-      ),
-    );
-  }
-
-  async function merge(subject, into) {
-    const consequence = `Everything tagged “${subject}”, now or later, will count as “${into}”. This cannot be undone.`;
-    if (!(await confirmed(`Merge “${subject}” into “${into}”?`, consequence, "Merge"))) return;
-    await post("/v1/admin/tags/merge", { tags: [subject], into });
-    toast(`Merged “${subject}” into “${into}”.`);
-    location.hash = tagAddress(into);
-  }
-
-  async function change(verb, subject, done) {
-    await post(`/v1/admin/tags/${verb}`, { tags: [subject] });
-    toast(`${done} “${subject}”.`);
-    onChange(tag);
-  }
-
-  function open(subject) {
-    const picked = subject && subject !== tag;
-    heading.textContent = tag = subject;
-    detailCard.hidden = !tag;
-    if (picked) heading.focus();
-    for (const each of [listing, detail, blocked]) each.refresh();
-  }
-
-  const element = h(
+  search.addEventListener("input", debounced(listing.reset));
+  vocabulary.addEventListener("change", refreshLists);
+  const tags = h(
     "div.stack",
     {},
-    detailCard,
-    card("Tags", field("Find a tag", filter), listing.element),
-    card("Blocked", blocked.element),
+    detail.element,
+    card("Most used first", field("Find a tag", search), listing.element),
+  );
+  const element = page(
+    "Tags",
+    "What the site is about, and how its tags relate.",
+    h("div.columns.tags", {}, tags, aside, card("Topics", topics.element)),
   );
   return { element, open };
 }
 
-function neighbours(tags) {
-  if (tags.length === 0) return h("p.hint", {}, "No other tag is used together with this one.");
-  const row = ({ tag, score }) => h("li", {}, tagLink(tag), h("span.confidence", {}, bar(score), percent(score)));
-  return [
-    h("p.hint", {}, "Tags that go on the same items"),
-    h("ul.neighbours", { "aria-label": "Neighbours" }, tags.map(row)),
-  ];
+const countedTag = (tag, count) => tagLink(tag, h("small", {}, count));
+
+const tagList = (search) =>
+  pagedRegion({
+    selector: "ul.chips",
+    noun: "tags",
+    async load(cursor) {
+      const { tags, next } = await get("/v1/tags", { q: search.value.trim(), n: TAGS_PAGE, cursor });
+      return { entries: tags, next };
+    },
+    row: ({ tag, count }) => h("li", {}, countedTag(tag, count)),
+    ifEmpty: () => (search.value.trim() ? hint("No tag has that in its name.") : unlessNoPosts(hint("No tags yet."))),
+  });
+
+const duplicateList = () =>
+  pagedRegion({
+    selector: "ol.rows",
+    noun: "duplicates",
+    load: async (cursor) => pageOf((await get("/v1/admin/tags/duplicates")).duplicates, cursor, ROWS_PAGE),
+    row: ({ tag, count, into, into_count, reason }) =>
+      h(
+        "li",
+        {},
+        h(
+          "div.main",
+          {},
+          h("p.facts", {}, countedTag(tag, count), "into", countedTag(into, into_count)),
+          h("span.reasons", {}, `They differ in ${DIFFERENCES[reason] ?? reason}`),
+        ),
+        h(
+          "button.button",
+          { "aria-label": `Merge ${tag} into ${into}`, onclick: action(() => merge(tag, into)) },
+          "Merge",
+        ),
+      ),
+    ifEmpty: () => hint("No two tags look like spellings of one."),
+  });
+
+const mergeList = () =>
+  pagedRegion({
+    selector: "ol.rows",
+    noun: "merges",
+    async load(cursor) {
+      const { merges, next } = await get("/v1/admin/tags/merges", { n: ROWS_PAGE, cursor });
+      return { entries: merges, next };
+    },
+    row({ id, tags, into, posts, created_at }) {
+      const name = `“${tags.join("”, “")}” into “${into}”`;
+      const facts = [day(created_at), posts !== null && ` · changed ${counted(posts, "post")}`];
+      return h(
+        "li",
+        {},
+        h("div.main", {}, name, h("span.reasons", {}, facts)),
+        h("button.button", { "aria-label": `Undo ${name}`, onclick: action(() => undoMerge(id, name)) }, "Undo"),
+      );
+    },
+    ifEmpty: () => hint("None. A merge can be undone here."),
+  });
+
+async function drawBlocked() {
+  const { tags } = await get("/v1/admin/tags/blocked");
+  if (tags.length === 0) return hint("None. Pick a tag to block it, and it is no longer suggested.");
+  const chip = (tag) =>
+    removableChip(
+      tag,
+      "Unblock",
+      action(() => unblock(tag)),
+    );
+  return chips("Blocked tags", tags.map(chip));
 }

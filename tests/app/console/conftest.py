@@ -2,14 +2,9 @@
 
 import pytest
 
-from app import demo
-from app.cli.transfer import import_into
-from app.importers.options import Options
-from app.settings import Settings
-from app.store import Store
+from tests.app.console.sample_site import sample_site
 from tests.app.console.tab import Tab
 from tests.browser import chromium
-from tests.servers import ADMIN_KEY, API_KEY, Tagloom
 
 
 @pytest.fixture(scope="package")
@@ -21,12 +16,7 @@ def browser():
 @pytest.fixture(scope="package")
 def site(browser, tmp_path_factory):
     """It is shared, so a test writes only to items, tags and users of its own."""
-    folder = tmp_path_factory.mktemp("console")
-    settings = demo.settings_beside(Settings(data_dir=folder, api_key=API_KEY, admin_key=ADMIN_KEY, auto_retrain=False))
-    with Store.open(settings) as store:
-        import_into(store, demo.FILES, Options(), train=True)
-    with Tagloom(settings, folder / "log") as server:
-        server.start()
+    with sample_site(tmp_path_factory.mktemp("console")) as server:
         yield server
 
 

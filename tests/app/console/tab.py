@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from playwright.sync_api import expect
 
-from tests.servers import ADMIN_KEY
+from tests.servers import ADMIN_KEY, eventually
 
 _FAILED_LOAD = re.compile(r"Failed to load resource: .*?(\d{3}|net::\w+)")
 
@@ -38,6 +38,28 @@ class Tab:
     def settle(self):
         expect(self.page.locator("[aria-busy=true]")).to_have_count(0)
 
+    def hold(self, url):
+        """Keeps back the next request to `url`. Gives a function that waits until it is made, and gives its route."""
+        held = []
+        self.page.route(url, lambda route: held.append(route), times=1)
+
+        def route():
+            eventually(lambda: self.page.evaluate("0") or held, 30)  # handlers run only during a call
+            return held[0]
+
+        return route
+
+    def double_click(self, control, between):
+        """As a hand does on a quick site: the page has changed, which `between` waits for, before the second click."""
+        control.click()
+        between()
+        self.settle()
+        self.page.mouse.down(click_count=2)
+        self.page.mouse.up(click_count=2)
+
+    def link(self, name):
+        return self.page.get_by_role("link", name=name, exact=True)
+
     def field(self, label):
         return self.page.get_by_label(label, exact=True)
 
@@ -48,7 +70,15 @@ class Tab:
         return self.page.get_by_role("region", name=title, exact=True)
 
     def confirm(self, verb):
-        self.page.get_by_role("dialog").get_by_role("button", name=verb).click()
+        self.dialog.get_by_role("button", name=verb, exact=True).click()
+
+    @property
+    def dialog(self):
+        return self.page.get_by_role("dialog")
+
+    @property
+    def main(self):
+        return self.page.get_by_role("main")
 
     @property
     def toast(self):

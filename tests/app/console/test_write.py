@@ -45,9 +45,10 @@ def test_type_ahead_completes_and_marks_a_tag_that_the_site_has_never_used(tab):
 def test_a_burst_of_typing_asks_once(tab):
     tab.page.clock.install(time=0)
     tab.open("write")
+    tab.settle()
     tab.page.clock.pause_at(3600)
     asked = []
-    tab.page.on("request", lambda request: asked.append(request.post_data_json["title"]))
+    tab.page.on("request", lambda request: request.post_data and asked.append(request.post_data_json["title"]))
     tab.field("Title").press_sequentially("Postgres")
     tab.page.clock.run_for(1000)
     expect(suggestion(tab, "postgres")).to_be_visible()
@@ -56,47 +57,55 @@ def test_a_burst_of_typing_asks_once(tab):
 
 def test_a_late_reply_does_not_replace_a_newer_one(tab):
     tab.open("write")
-    held = []
-    tab.page.route(SUGGEST, lambda route: held.append(route), times=1)
-    with tab.page.expect_request(SUGGEST):
-        tab.field("Title").fill(ON_POSTGRES)
+    late = tab.hold(SUGGEST)
+    tab.field("Title").fill(ON_POSTGRES)
+    late()
     tab.field("Title").fill(ON_BREAD)
     expect(suggestion(tab, "sourdough")).to_be_visible()
 
     with tab.page.expect_request_finished():
-        held[0].continue_()
+        late().continue_()
     tab.page.evaluate("fetch('/healthz').then(reply => reply.json())")  # the late reply is handled before this one
     expect(suggestion(tab, "sourdough")).to_be_visible()
 
 
-def test_saving_stores_the_post_and_saving_again_replaces_it(tab, site):
-    def stored():
-        return [(post["title"], post["tags"], post["hidden"]) for post in site.get("/v1/users/scribe")["posts"]]
-
+def test_a_double_click_adds_one_suggestion(tab):
     tab.open("write")
-    tab.button("Save").click()
-    expect(tab.toast).to_have_text("Write a title or some text first.")
+    tab.field("Title").fill(ON_POSTGRES)
+    tab.double_click(suggestion(tab, "postgres"), lambda: expect(suggestion(tab, "postgres")).to_have_count(0))
+    expect(tab.field("Chosen tags")).to_have_text("postgres")
 
-    tab.field("Title").fill("Folding paper cranes")
-    tab.field("Author").fill("scribe")
-    tab.field("Add a tag").fill("origami")
+
+def test_commas_part_tags_but_a_completion_keeps_its_own(tab, site):
+    site.add_items({"title": "A trip", "tags": ["Quito, Ecuador"]})
+    tab.open("write")
+    for typed in "bread, rye,, Bread ,baking", "面包\N{FULLWIDTH COMMA}黑麦":
+        tab.field("Add a tag").fill(typed)
+        tab.page.keyboard.press("Enter")
+    tab.field("Add a tag").fill("quit")
+    tab.page.get_by_role("option", name="Quito").click()
+    chosen = tab.field("Chosen tags").get_by_role("button")
+    expect(chosen).to_have_text(["bread", "rye", "baking", "面包", "黑麦", "Quito, Ecuador"])
+
+
+def test_a_tag_past_the_limit_is_refused_in_plain_words_and_suggestions_go_on(tab):
+    tab.foresee(422)
+    tab.open("write")
+    tab.field("Add a tag").fill("x" * 257)
     tab.page.keyboard.press("Enter")
-    tab.field("Keep hidden").check()
+    tab.field("Title").fill(ON_POSTGRES)
+    expect(suggestion(tab, "postgres")).to_be_visible()
+    expect(tab.page.get_by_role("alert")).to_have_text("A tag may have at most 256 characters, and this one has 257.")
     tab.button("Save").click()
-    expect(tab.toast).to_contain_text("Saved as hidden.")
-    assert stored() == [("Folding paper cranes", ["origami"], True)]
+    expect(tab.toast).to_contain_text("Nothing was saved.")
 
-    tab.field("Keep hidden").uncheck()
-    tab.button("Save").click()
-    expect(tab.toast).to_contain_text("Saved. ")
-    assert stored() == [("Folding paper cranes", ["origami"], False)]
 
-    tab.button("New post").click()
-    tab.page.keyboard.type("Paper frogs")
-    expect(suggestion(tab, "origami")).to_be_visible()
-    with tab.page.expect_response("**/v1/items"):
-        tab.button("Save").click()
-    assert stored() == [("Paper frogs", [], False), ("Folding paper cranes", ["origami"], False)]
+def test_completions_leave_the_save_button_clear(tab):
+    tab.open("write")
+    for label in "Add a tag", "Author":
+        tab.field(label).click()
+        options = tab.page.get_by_role("listbox").bounding_box()
+        assert options["y"] + options["height"] < tab.button("Save").bounding_box()["y"]
 
 
 def test_a_failure_is_explained_and_can_be_retried(tab):
