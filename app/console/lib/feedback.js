@@ -7,7 +7,7 @@ const TOAST_MS = 6000;
 
 /**
  * An area that shows what `draw` resolves to: a placeholder until then, and the error if it fails.
- * `refresh` leaves what is there until the reply comes. `reset` is for a new subject, and takes the old one's controls away.
+ * `refresh` leaves what is there until the reply comes. `reset`, for a new subject, clears it at once.
  */
 export function region(draw) {
   const placeholder = h("div.skeleton", { role: "img", "aria-label": "Loading" });

@@ -32,7 +32,7 @@ export const postLink = ({ id, name }) => h("a", { href: postAddress(id), dir: "
 export const visibility = ({ hidden, held, created_at }) =>
   hidden ? badge("hidden", "warm") : held && badge(`held until ${day(created_at)}`, "warm");
 
-/** Changes some fields. Tags are added to and dropped from those that the post has now, which others may have changed. */
+/** Changes some fields. `add` and `drop` apply to the tags that the post has now, which others may have changed. */
 export async function revise(id, fields, { add = [], drop = [] }) {
   const route = path`/v1/items/${id}`;
   if (add.length + drop.length === 0) return Object.keys(fields).length > 0 ? patch(route, fields) : get(route);

@@ -15,7 +15,7 @@ export function tagInput({ complete, onChange }) {
   let tags = [];
 
   const box = combobox({
-    placeholder: "Commas or Enter between tags",
+    placeholder: "Use commas or Enter",
     complete,
     onPick: (text, wasOffered) => take(wasOffered ? [text] : text.split(COMMA)),
   });

@@ -40,7 +40,7 @@ export function versionCharts(models) {
   if (!charts.some(Boolean)) return hint("Once two versions have been measured, they are charted together here.");
   return [
     hint(
-      "Each was tested on the history of its own day, so a small gap means little. Retrains has the fair comparisons.",
+      "Each was tested on the history of its own day, so a gap may mean little. For a fair comparison, see Retrains.",
     ),
     legend({ blend: "Serving", baseline: "Kept" }),
     charts,

@@ -6,7 +6,7 @@ import { trouble } from "../lib/feedback.js";
 import { oneAtATime } from "../lib/pacing.js";
 import { pagedRegion } from "../lib/paging.js";
 import { named, postLink, revise, unlessNoPosts } from "../lib/posts.js";
-import { badge, card, checkbox, confidence, empty, needsAdmin, page, reasons } from "../lib/widgets.js";
+import { badge, card, checkbox, confidence, empty, needsAdmin, notice, page, reasons } from "../lib/widgets.js";
 
 const PAGE = 25;
 const KEYS = { A: "accept", R: "refuse", U: "undo", "↓ or J": "next", "↑ or K": "previous" };
@@ -29,12 +29,18 @@ export function reviewView() {
   // Keys need not wait for the service, and two tags for one post cannot overwrite each other.
   const inTurn = oneAtATime();
   const untagged = checkbox("Only posts that have no tags");
+  const aboutFiles = notice("alert", [
+    "The next import drops a tag that you accept here for a post from a file. ",
+    h("code", {}, "tagloom retag"),
+    " writes tags into the files, and leaves out those that you refuse.",
+  ]);
   const queue = pagedRegion({ selector: "ol.rows.queue", noun: "proposals", load, row, ifEmpty });
   untagged.input.addEventListener("change", start);
 
   async function load(cursor) {
     const query = { n: PAGE, cursor, untagged: untagged.input.checked };
     const { missing, next } = await inTurn(() => get("/v1/admin/review", query));
+    if (missing.some(({ item }) => item.source)) aboutFiles.hidden = false;
     const items = await named(missing.map(({ item }) => item));
     return { entries: missing.map((proposal, place) => ({ ...proposal, item: items[place] })), next };
   }
@@ -107,6 +113,7 @@ export function reviewView() {
 
   async function start() {
     undoable = [];
+    aboutFiles.hidden = true;
     const focused = document.activeElement;
     await queue.reset();
     if (document.activeElement === focused) queue.element.querySelector("li")?.focus({ preventScroll: true });
@@ -118,7 +125,7 @@ export function reviewView() {
   }
 
   const legend = Object.entries(KEYS).map(([key, meaning]) => h("span", {}, h("kbd", {}, key), ` ${meaning}`));
-  const missing = card("Missing tags", h("p.facts", {}, legend), untagged.element, queue.element);
+  const missing = card("Missing tags", h("p.facts", {}, legend), untagged.element, aboutFiles, queue.element);
   const content = h("div");
   const summary = "Tags that your posts seem to lack, the surest first. One that you refuse is not proposed again.";
   return { element: page("Review", summary, content), open };
@@ -130,19 +137,13 @@ const keyOf = ({ key, code }) => (/^[ -~]+$/.test(key) ? key : code.replace("Key
 const ifEmpty = () => unlessNoPosts(empty("tick", "Nothing to review", "No post lacks a tag that Tagloom is sure of."));
 
 function describe({ item, tag, score, new: isNew, reasons: why }) {
-  const retag = [
-    "From a file: the next import drops a tag accepted here. ",
-    h("code", {}, "tagloom retag"),
-    " edits files.",
-  ];
   return [
     h("div.proposal", {}, h("span.chip", {}, tag), isNew && badge("new", "warm"), confidence(score), reasons(why)),
     h(
       "div.main",
       {},
       h("h3", {}, postLink(item)),
-      h("span.reasons", {}, item.tags.length > 0 ? `Has ${item.tags.join(", ")}` : "Has no tags"),
-      item.source && h("span.reasons", {}, retag),
+      h("p.facts", {}, item.source && badge("from a file"), `Has ${item.tags.join(", ") || "no tags"}`),
     ),
   ];
 }

@@ -63,12 +63,17 @@ def test_a_post_shows_its_related_posts_and_is_hidden_and_deleted(tab, site):
 
 
 def test_a_post_from_a_file_says_that_an_import_replaces_edits(tab, site, tmp_path):
-    (tmp_path / "heron.md").write_text("---\ntitle: A heron\n---\nIt stood still.")
+    (tmp_path / "heron.md").write_text(
+        "---\ntitle: A heron and a sourdough loaf\n---\nIt stood still while I fed my sourdough starter."
+    )
     with Store.open(site.settings) as store:
         import_into(store, [tmp_path], Options(), train=False)
     tab.open("posts")
     tab.field("Search titles").fill("heron")
     expect(titles(tab)).to_have_count(1)
     expect(tab.card("Newest first")).to_contain_text("from a file")
-    tab.link("A heron").click()
+    tab.link("A heron and a sourdough loaf").click()
     expect(tab.main).to_contain_text("came from the file heron.md. The next import will replace any edits")
+    tab.go("review")
+    expect(tab.main.get_by_text("The next import drops a tag that you accept")).to_be_visible()
+    site.call("DELETE", f"/v1/items/{site.get('/v1/items', q='heron')['items'][0]['id']}")
