@@ -31,6 +31,7 @@ def test_markup_is_text_and_only_web_addresses_are_links(tab, site):
     tab.open("recommend", user)
     expect(tab.field("User")).to_have_value(user)
     expect(tab.card("History")).to_contain_text(tag)
+    tab.field("MCTS").check()  # it goes by tags alone, so the post is sure to be listed
     expect(tab.page.get_by_role("heading", name=title)).to_be_visible()
     tab.button(f"Like {title}").click()
     expect(tab.toast).to_contain_text(title)
