@@ -62,8 +62,8 @@ class Site(State):
 
     @property
     def link_graph(self) -> Graph:
-        """A link that a quarter of the posts have, and at least 30, belongs to their template."""
-        return self.lookups.addresses.arrays, self.lookups.links.arrays, max(30, len(self.catalogue[0]) // 4)
+        """A link that a tenth of the posts have, and at least 30, belongs to their template."""
+        return self.lookups.addresses.arrays, self.lookups.links.arrays, max(30, len(self.catalogue[0]) // 10)
 
     def applying(self, entries: Iterable[Entry]) -> Iterator[None]:
         """Apply changes, and pause between the steps of one that reaches many interactions."""

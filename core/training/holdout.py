@@ -24,6 +24,7 @@ _MOST_REACTIONS = 6000
 _MOST_READERS = 3000
 _MOST_TAGGINGS = 2500
 _MOST_LINKED_POSTS, _MOST_POSTS_READ, _MOST_STEPS = 500, 50_000, 300
+_LONGEST_PAUSE = 30 * 60  # seconds, within a visit
 _POST_STAGES = 3
 _TEST_SHARE, _LARGEST_TEST_SET = 0.25, 300
 
@@ -164,11 +165,12 @@ def _linked_posts(site: Site, posts: Array) -> list[HeldOutQuery]:
 
 
 def _readers_steps(site: Site, reactions: Array, random: np.random.Generator) -> list[HeldOutQuery]:
-    """A sample of steps from one item to the next, where the next was not new: a front page may have led to those."""
+    """A sample of steps from one item to the next within a visit, but not to new ones, which a front page offers."""
     interactions, latest = site.interactions, reactions[-100_000:]
     latest = latest[np.argsort(interactions.user[latest], kind="stable")]
-    steps = np.column_stack((latest[:-1], latest[1:]))
-    steps = steps[(interactions.user[steps[:, 0]] == interactions.user[steps[:, 1]]) & ~_was_new(site, steps[:, 1])]
+    pauses, same_user = np.diff(interactions.at[latest]), np.diff(interactions.user[latest]) == 0
+    within_visit = same_user & (pauses > 0) & (pauses <= _LONGEST_PAUSE)
+    steps = np.column_stack((latest[:-1], latest[1:]))[within_visit & ~_was_new(site, latest[1:])]
     steps = steps[random.permutation(len(steps))[:_MOST_STEPS]]
     return [HeldOutQuery("related", step) for step in steps[np.argsort(interactions.at[steps[:, 1]], kind="stable")]]
 

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from core.changes import Event, Post
-from core.feed.signals import Markov
 from core.models.markov.chain import interest
 from core.models.markov.model import MarkovChain
 from core.models.markov.satisfaction import fill_up, satisfaction
@@ -101,15 +100,3 @@ def test_a_users_habit_leads_to_the_next_item():
     assert {item.id for item in engine.recommend(ItemQuery("u", 3, method="mcts"))} == {"soul2", "soul3", "soul4"}
     tell(engine, Event("u", "like", "soul2", at=9))
     assert {item.id for item in engine.recommend(ItemQuery("u", 2, method="mcts"))} == {"jazz3", "jazz4"}
-    tell(engine, Event("u", "like", "jazz3", at=10))
-    assert reason(engine, "soul3") == "you often go from jazz to soul"
-
-
-def reason(engine, item):
-    return Markov(engine.user_context(ItemQuery("u"))).reason(engine.models.site.items.ids.number(item), {})
-
-
-def test_tags_that_come_together_are_no_habit():
-    engine = engine_of(*(Post(f"p{i}", tags=["tips", "tools"]) for i in range(9)))
-    tell(engine, *(Event("u", "view", f"p{i}", at=i) for i in range(8)))
-    assert reason(engine, "p8").startswith("you showed interest in")

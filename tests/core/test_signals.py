@@ -95,19 +95,6 @@ def test_factors(reader):
     close(found[:, 1::2], np.maximum(0, unit(rows) @ user_vectors.T))
 
 
-def test_markov(reader):
-    site, signal = reader.site, feed.Markov(reader)
-    starts, tags = signal.chain.baskets
-    baskets = np.array([np.bincount(some, minlength=site.tags.size) for some in np.split(tags, starts[1:-1])])
-    given = np.zeros((site.items.size, site.tags.size))
-    for item, row in enumerate(given):
-        row[site.counts.item_tags[item]["id"]] = site.counts.item_tags[item]["value"]
-    given /= given.sum(axis=1, keepdims=True) + 1
-    found = measured(feed.Markov, reader, site.items.size)
-    close(found["own_tags"], given @ baskets.mean(axis=0))
-    close(found["last_tags"], given @ (0.7 ** np.arange(len(baskets)) @ baskets[::-1]))
-
-
 def test_activity(reader):
     site, items = reader.site, np.arange(1, reader.site.items.size)
     found = dict(zip([f.name for f in feed.Activity.FEATURES], feed.Activity(reader).features(items).T, strict=True))

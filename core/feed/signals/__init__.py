@@ -3,7 +3,6 @@
 from core.feed.signals.activity import Activity
 from core.feed.signals.dismissals import Dismissals
 from core.feed.signals.factors import FactorScores
-from core.feed.signals.markov import Markov
 from core.feed.signals.searches import Searches
 from core.feed.signals.tag_similarity import TagSimilarity
 from core.feed.signals.text_similarity import TextSimilarity
@@ -17,7 +16,6 @@ SIGNALS = (
     FactorScores,
     TagSimilarity,
     TextSimilarity,
-    Markov,
     TopicInterest,
     Searches,
     Dismissals,
