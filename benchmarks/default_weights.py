@@ -140,7 +140,8 @@ def fitted(task: Task, sets: Sequence[Sequence[QueryGroup]]) -> Ranker:
     groups = [group for some in sets for group in rng.sample(list(some) * 3, min(3 * len(some), _SET_SIZE))]
     rng.shuffle(groups)
     features = [feature for signal in Engine().pipelines[task].signals for feature in signal.FEATURES]
-    return fit(Ranker(features, _INTERCEPT), groups, CONFIG)
+    scarce = task == "related"  # links give a third as many distinct queries, so the hidden layer is held back more
+    return fit(Ranker(features, _INTERCEPT), groups, CONFIG._replace(hidden_penalty=1e6) if scarce else CONFIG)
 
 
 def left_out(task: Task, corpora: Mapping[str, Mapping[str, Sequence[QueryGroup]]]) -> Iterator[list[str]]:
@@ -163,8 +164,14 @@ def write(task: Task, ranker: Ranker) -> None:
             np.vectorize(lambda value: float(f"{round(value, 4):.3g}") + 0.0)(values).tolist(), separators=(",", ":")
         )
 
+    def fitted_parts(row: int) -> Sequence[str]:
+        """None for a feature that no query showed, so that its prior stands."""
+        return _PARTS if ranker.hidden[row].any() else ()
+
     rows = [
-        f'"{name}": {{' + ", ".join(f'"{part}": {short(getattr(ranker, part)[row])}' for part in _PARTS) + "}"
+        f'"{name}": {{'
+        + ", ".join(f'"{part}": {short(getattr(ranker, part)[row])}' for part in fitted_parts(row))
+        + "}"
         for row, name in enumerate(Engine().pipelines[task].feature_names)
     ]
     head = "".join(f'"{part}": {short(getattr(ranker, part))},\n' for part in ("intercept", "hidden_bias", "output"))

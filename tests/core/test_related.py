@@ -206,7 +206,7 @@ def test_publication(linked):
     found, gaps = measured(signals.Publication, linked[1], 61), np.arange(61) - 31
     close(found["closeness"][1:], 1 / np.maximum(1, abs(gaps[1:])))
     close(found["later"], gaps > 0)
-    close(found["author_closeness"][1:], (1 - 9 / 60) * (gaps[1:] % 7 == 0) / np.maximum(1, abs(gaps[1:]) // 7))
+    close(found["author_closeness"][1:], (gaps[1:] % 7 == 0) / np.maximum(1, abs(gaps[1:]) // 7))
 
 
 def test_links(linked):

@@ -13,7 +13,7 @@ _INTERACTIONS = 10  # a search fades over the user's next few interactions
 
 
 class Searches(Signal[UserContext]):
-    FEATURES = (Feature("searched", 0.05, prior=1.5),)
+    FEATURES = (Feature("searched", 0.05, prior=2.2),)
 
     def prepare(self, context: UserContext) -> None:
         site, latest = context.site, context.history[: -_INTERACTIONS - 1 : -1]

@@ -11,10 +11,7 @@ from core.site.names import NONE
 
 
 class Publication(Signal[ItemContext]):
-    """Distances are counted in items: among all of the site's, and among the author's own.
-
-    Sharing an author counts for less the more of the site they wrote, and for nothing on one author's blog.
-    """
+    """Distances are counted in items: among all of the site's, and among the author's own."""
 
     FEATURES = (
         Feature("closeness", 0.003),
@@ -37,12 +34,11 @@ class Publication(Signal[ItemContext]):
     def features(self, candidates: Array) -> Array:
         context, items = self.context, self.context.site.items
         where = context.site.catalogue[0], context.place, self.own, context.at
-        found = _closeness(candidates, items.born, items.author, self.author, *where)
-        found[:, 1:3] *= max(0, 1 - len(self.own) / max(1, len(context.site.catalogue[0])))
-        return found
+        return _closeness(candidates, items.born, items.author, self.author, *where)
 
     def reason(self, candidate: int, values: Values) -> str | None:
-        return "by the same author" if values["same_author"] > 0.5 else None
+        worth_saying = 2 * len(self.own) < len(self.context.site.catalogue[0])  # not on one author's blog
+        return "by the same author" if values["same_author"] and worth_saying else None
 
 
 @kernel
