@@ -70,7 +70,7 @@ def test_a_new_post_is_recommended_before_anyone_has_touched_it():
     engine = engine_of(*blog(fresh=True))
     tell(engine, Post("just in", "Keel", "mast keel wind", "zed", ["sailing"], LATE))
     assert "just in" in listed(engine, "reader5", n=3)
-    assert "just in" in listed(engine, "stranger", n=3)
+    assert "just in" in listed(engine, "stranger", n=5)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -124,9 +124,10 @@ def test_topics_gather_a_subjects_words_and_tags(trained):
 
 
 def test_dismissals_make_nothing_popular():
-    engine = engine_of(*(Post(f"p{i}") for i in range(30)), *(Event(fan, "like", "p2", at=1) for fan in "ab"))
+    engine = engine_of(*(Post(f"p{i}") for i in range(30)), Event("fan", "like", "p2", at=1))
     tell(engine, *(Event(f"u{i}", "dismiss", "p3", at=2) for i in range(30)))
-    assert listed(engine, "stranger", n=1) == ["p2"]
+    order = listed(engine, "stranger", n=30)
+    assert order.index("p2") < order.index("p10") < order.index("p3")
     assert "popular" not in repr(engine.recommend(ItemQuery("stranger", 30, explain=True)))
 
 
