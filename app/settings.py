@@ -31,6 +31,7 @@ class Settings(BaseSettings):
     admin_key: SecretStr | None = None
     auto_retrain: bool = True
     dask_scheduler: str | None = None
+    word_vectors: str | None = Field(default=None, description="A model on the Hugging Face hub, or its folder.")
     cors_origins: Annotated[list[str], NoDecode] = Field(default=[], description="Separated by commas.")
     public_origins: Annotated[list[str], NoDecode] = Field(
         default=[], description="Anyone may ask about the posts on these. With none, there are no public routes."

@@ -1,14 +1,15 @@
 """The accuracy of each method, and of its peers, on a real site's later history.
 
-    python -m benchmarks.accuracy tags POSTS [--online]
+    python -m benchmarks.accuracy tags POSTS [--online] [--vectors MODEL]
+    python -m benchmarks.accuracy young|stripped POSTS
     python -m benchmarks.accuracy items TAGGINGS
     python -m benchmarks.accuracy feed POSTS ANSWERS
     python -m benchmarks.accuracy last SEQUENCES
     python -m benchmarks.accuracy related|older|later POSTS
     python -m benchmarks.accuracy interests POSTS [ANSWERS]
 
-`benchmarks.tasks` says how each is split. `--without` trains and scores the blend again with some signals taken out of
-its pipeline, their candidates as well as their features; `--signals` does so for each signal in turn.
+`benchmarks.tasks` and `benchmarks.retagging` say how each is split. `--without` trains and scores the blend again with
+some signals taken out of its pipeline, their candidates and their features; `--signals` does so for each in turn.
 """
 
 import argparse
@@ -18,7 +19,8 @@ from pathlib import Path
 from statistics import mean
 from typing import get_args
 
-from benchmarks import tasks
+from app.training.word_vectors import give_vectors
+from benchmarks import retagging, tasks
 from benchmarks.baselines import similar
 from benchmarks.measures import calibration_error
 from benchmarks.report import print_table
@@ -61,19 +63,21 @@ def score(split: tasks.Split, ranked: Sequence[str], truth: Set[str], n: int) ->
     return ndcg(ranked, truth, n) if split.measure == "nDCG" else len(truth & set(ranked)) / n
 
 
-def trained(split: tasks.Split, without: Sequence[str] = ()) -> Engine:
+def trained(split: tasks.Split, without: Sequence[str] = (), vectors: str | None = None) -> Engine:
     engine = Engine()
     signals = {signal.__name__: signal for signal in engine.pipelines[split.task].signals}
     for name in without:
         del signals[name]
     setattr(engine.pipelines, split.task, Pipeline(split.task, list(signals.values())))
     engine.apply((0, change) for change in split.past)
+    if vectors:
+        give_vectors(engine, vectors)
     train(engine, gate=False)
     return engine
 
 
-def rows(split: tasks.Split, ablations: Sequence[Sequence[str]]) -> Iterator[list[str]]:
-    engine, scores, shown = trained(split), defaultdict(list), []
+def rows(split: tasks.Split, ablations: Sequence[Sequence[str]], vectors: str | None) -> Iterator[list[str]]:
+    engine, scores, shown = trained(split, (), vectors), defaultdict(list), []
     for query, truth in split.cases(engine):
         ranked = blend(engine, query)
         shown += [(name, chance, name in truth) for name, chance in ranked.items()]
@@ -87,23 +91,29 @@ def rows(split: tasks.Split, ablations: Sequence[Sequence[str]]) -> Iterator[lis
     else:
         yield ["catalogue listed", f"{len(set(listed)) / len(engine.models.site.catalogue[0]):.0%}"]
     for without in ablations:
-        engine = trained(split, without)
+        engine = trained(split, without, vectors)
         ablated = mean(score(split, list(blend(engine, query)), truth, query.n) for query, truth in split.cases(engine))
         yield [f"lost without {', '.join(without)}", f"{mean(scores['blend']) - ablated:+.3f}"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("task", choices=["tags", "items", "feed", "last", "related", "older", "later", "interests"])
+    parser.add_argument(
+        "task", choices=["tags", "items", "feed", "last", "related", "older", "later", "interests", "young", "stripped"]
+    )
     parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--online", action="store_true", help="store each post once it has been asked about")
+    parser.add_argument("--vectors", metavar="MODEL", help="as TAGLOOM_WORD_VECTORS")
     parser.add_argument("--signals", action="store_true", help="also take out each signal in turn")
     parser.add_argument("--without", action="append", default=[], metavar="SIGNAL,SIGNAL", help="repeatable")
     options = parser.parse_args()
 
+    if options.task in ("young", "stripped"):
+        print_table(["what", "value"], getattr(retagging, options.task)(*options.files))
+        return
     split = getattr(tasks, options.task)(*options.files, **{"online": True} if options.online else {})
     each = [[signal.__name__] for signal in Engine().pipelines[split.task].signals] if options.signals else []
-    print_table(["what", "value"], rows(split, each + [some.split(",") for some in options.without]))
+    print_table(["what", "value"], rows(split, each + [some.split(",") for some in options.without], options.vectors))
 
 
 if __name__ == "__main__":

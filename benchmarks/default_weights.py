@@ -22,10 +22,11 @@ from benchmarks import tasks
 from benchmarks.corpora import name_of
 from benchmarks.linking import linked
 from benchmarks.report import print_table
+from benchmarks.young import tag_sets
 from core.changes import Change, Erasure, Event, Post, key
 from core.engine import Engine
 from core.models.topics.cluster import Threads
-from core.queries import ItemQuery, TagQuery, Task
+from core.queries import ItemQuery, Task
 from core.ranking import defaults
 from core.ranking.fitting import QueryGroup, RankerConfig, fit
 from core.ranking.ranker import Ranker
@@ -37,6 +38,10 @@ from core.training.replay import DEPTHS, query_group
 from core.training.scoring import ranker_score
 
 CONFIG = RankerConfig(linear_penalty=10.0, hidden_penalty=300_000.0, recency=0.0)
+_CONFIGS = {  # the fewer distinct queries a task has, the more its hidden layer is held back
+    "tags": CONFIG._replace(hidden_penalty=1e5, epochs=16),
+    "related": CONFIG._replace(hidden_penalty=1e6),
+}
 
 _SET_SIZE = 600  # queries; a smaller set is repeated, up to three times
 _YOUNG_POSTS, _SMALL_POSTS = 100, 400
@@ -57,7 +62,7 @@ def sets_of(task: Task, files: Sequence[Path]) -> Sets:
     yield "history", backtested(task, past)
     posts = [change for change in past if isinstance(change, Post)]
     if posts and task == "tags":
-        yield "young", [group for start in range(0, len(posts), len(posts) // 6) for group in young(posts[start:])]
+        yield from tag_sets(posts)
     if posts and task == "items":
         yield from sessions(posts, [change for change in past if isinstance(change, Event)])
 
@@ -66,18 +71,6 @@ def backtested(task: Task, changes: Sequence[Change]) -> list[QueryGroup]:
     with Threads(2) as threads:
         dataset = Backtest(tasks.engine_of(changes), None, threads, lambda _: None).datasets[task]
     return dataset.training + dataset.test
-
-
-def young(posts: Sequence[Post]) -> Iterator[QueryGroup]:
-    """A new site's first posts, each asked about and then stored, with no training."""
-    engine = Engine()
-    for post in posts[:_YOUNG_POSTS]:
-        tags = engine.models.site.tags
-        tags.add(post.tags)  # it numbers them, and offers none
-        if post.tags:
-            draft = engine.draft(TagQuery(post.title, post.body, post.author))
-            yield query_group(engine.pipelines.tags, draft, tags.numbers(post.tags))
-        tasks.tell(engine, [post])
 
 
 def sessions(posts: Sequence[Post], events: Sequence[Event]) -> Sets:
@@ -140,8 +133,7 @@ def fitted(task: Task, sets: Sequence[Sequence[QueryGroup]]) -> Ranker:
     groups = [group for some in sets for group in rng.sample(list(some) * 3, min(3 * len(some), _SET_SIZE))]
     rng.shuffle(groups)
     features = [feature for signal in Engine().pipelines[task].signals for feature in signal.FEATURES]
-    scarce = task == "related"  # links give a third as many distinct queries, so the hidden layer is held back more
-    return fit(Ranker(features, _INTERCEPT), groups, CONFIG._replace(hidden_penalty=1e6) if scarce else CONFIG)
+    return fit(Ranker(features, _INTERCEPT), groups, _CONFIGS.get(task, CONFIG))
 
 
 def left_out(task: Task, corpora: Mapping[str, Mapping[str, Sequence[QueryGroup]]]) -> Iterator[list[str]]:

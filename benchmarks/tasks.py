@@ -29,7 +29,7 @@ class Split(NamedTuple):
 
 def tags(posts: Path, online: bool = False) -> Split:
     """The newest fifth of the posts. If `online`, each is stored once it has been asked about."""
-    past, future = ([_post(post) for post in part] for part in split_posts(posts))
+    past, future = ([post_of(post) for post in part] for part in split_posts(posts))
 
     def cases(engine: Engine) -> Iterator[Case]:
         for post in future:
@@ -52,7 +52,7 @@ def items(taggings: Path) -> Split:
 
 def feed(posts: Path, answers: Path) -> Split:
     """The days of the newest fifth of the posts, in turn: each day's posts are stored, then its answers foretold."""
-    past, future = ([_post(post) for post in part] for part in split_posts(posts))
+    past, future = ([post_of(post) for post in part] for part in split_posts(posts))
     likes = _likes(answers)
     earlier = [like for like in likes if like.at < future[0].at]
     days: dict[float, tuple[list[Post], list[Event]]] = defaultdict(lambda: ([], []))
@@ -88,7 +88,7 @@ def last(sequences: Path) -> Split:
 
 def related(posts: Path) -> Split:
     """Each post of the newer half is stored without its links to earlier posts, which its list should then hold."""
-    every = linked([_post(post) for post in read_posts(posts)])
+    every = linked([post_of(post) for post in read_posts(posts)])
 
     def cases(engine: Engine) -> Iterator[Case]:
         for one in every[len(every) // 2 :]:
@@ -105,7 +105,7 @@ def older(posts: Path) -> Split:
 
     A round-up, which links to more than five posts, is no answer.
     """
-    every, answers = linked([_post(post) for post in read_posts(posts)]), defaultdict(set)
+    every, answers = linked([post_of(post) for post in read_posts(posts)]), defaultdict(set)
     asked = range(0, len(every), 4)
     for own_place, one in enumerate(every):
         for place, target in one.targets.items():
@@ -132,7 +132,7 @@ def later(posts: Path) -> Split:
 
 def interests(posts: Path, answers: Path | None = None) -> Split:
     """For each tag on 0.5% to 10% of the posts, a stranger has viewed its newest three, and another any three."""
-    every, tagged = [_post(post) for post in read_posts(posts)], defaultdict(list)
+    every, tagged = [post_of(post) for post in read_posts(posts)], defaultdict(list)
     for post in every:
         for tag in set(map(fold, post.tags)):
             tagged[tag].append(post.id)
@@ -155,7 +155,7 @@ def _likes(answers: Path) -> list[Event]:
     return [Event(user, "like", item, at=_time(at)) for user, item, at in read_rows(answers)]
 
 
-def _post(post: Json) -> Post:
+def post_of(post: Json) -> Post:
     given = [tidy(tag) for tag in post["tags"] if tidy(tag)]
     return Post(post["id"], post["title"], post["body"], post.get("author"), given, _time(post["created_at"]))
 

@@ -56,7 +56,7 @@ from core.text.markup import prose
 from core.text.tags import fold
 from core.text.words import library_versions
 
-_MEANING = 6  # raise it when an array, a token or a feature comes to mean something else under the same name
+_MEANING = 7  # raise it when an array, a token or a feature comes to mean something else under the same name
 _UPDATED_AT_ONCE = 4
 _TAGS_AT_ONCE = 5_000
 
@@ -69,8 +69,8 @@ class Pipelines(State):
     """One for each task. Tags have two, since what decides them differs where an item has no text."""
 
     def __init__(self) -> None:
-        self.tags = Pipeline("tags", tag_signals.SIGNALS)
-        self.bookmarks = Pipeline("bookmarks", tag_signals.SIGNALS)
+        self.tags = Pipeline("tags", tag_signals.FOR_TEXTS)
+        self.bookmarks = Pipeline("bookmarks", tag_signals.FOR_BOOKMARKS)
         self.items = Pipeline("items", feed_signals.SIGNALS)
         self.related = Pipeline("related", related_signals.SIGNALS)
 

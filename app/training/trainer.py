@@ -18,6 +18,7 @@ from app.store.models import Model
 from app.training import snapshots
 from app.training.engines import catch_up, restore
 from app.training.runner import Setback, Success
+from app.training.word_vectors import VectorsError, give_vectors
 from core.engine import Engine, LayoutError, snapshot_format
 from core.queries import ItemQuery, TagQuery
 from core.training import train
@@ -38,6 +39,13 @@ def work(store: Store, job: Job, progress: Callable[[float], None]) -> Success |
         if isinstance(incumbent, Engine):
             catch_up(incumbent, view)
     topics = _topics(job, serving)
+    try:
+        if store.settings.word_vectors:
+            give_vectors(engine, store.settings.word_vectors)
+    except VectorsError as error:
+        if job.reason not in ("erasure", "repair"):
+            return Setback("failed", str(error))
+        logs.logger.warning("%s The %s goes ahead without them.", error, job.reason)
     progress(_READ)
 
     with ExitStack() as stack:

@@ -14,6 +14,7 @@ from core.models.topics import training
 from core.models.topics.cluster import Cluster
 from core.models.topics.documents import Documents
 from core.models.topics.model import UNTRAINED_TOPICS, TopicModel
+from core.models.vectors import TagVectors, WordVectors
 from core.queries import Task
 from core.site.site import Site
 
@@ -27,6 +28,8 @@ class Models(State):
         self.site = Site()
         self.topics = TopicModel(topics)
         self.classifier = TagClassifier()
+        self.word_vectors = WordVectors()  # pretrained: the trainer sets them before it fits the rest
+        self.tag_vectors = TagVectors()
         self.factors = ItemFactors()
         self.popular: Array = NO_IDS  # items, by the interest that they had drawn at the last fit
 
@@ -40,6 +43,7 @@ class Models(State):
         """Fit the models that those tasks read, other than the topics, to what the site shows now."""
         if "tags" in tasks:
             self.classifier = TagClassifier.fit(self.site, map_=cluster.map)
+            self.tag_vectors = TagVectors.fit(self.site, self.word_vectors)
         if "items" in tasks:
             self.factors = ItemFactors.fit(self.site)
             self.popular = top_positive(self.site.counts.interest, _POPULAR)

@@ -15,6 +15,7 @@ from core.site.words import document_frequency, idf, normalise
 
 _BLOCK = 64  # tags that are fitted together, one to a vector lane
 _BIAS = 0.5
+_OWN_SHARE = np.float32(0.7)  # `benchmarks.accuracy stripped` shows its effect
 
 
 class ClassifierConfig(NamedTuple):
@@ -44,10 +45,22 @@ class TagClassifier(State):
         self.tags: Array = np.zeros(0, np.int64)
         self.biases: Array = np.zeros(0, np.float32)
         self.weights = Ragged(WEIGHTED)  # by word: places in `tags`
+        self.costs: Array = np.zeros(0, np.float32)  # by item: its cost, if every tag's model was fitted to it
 
     def margins(self, words: Array, values: Array) -> Array:
         """For each of `tags`: about 1 for a text that has it and -1 for one that has not."""
         return _margins(words, values, self.weights.rows, self.biases)
+
+    def margins_without(self, item: int, given: Array, words: Array, values: Array) -> Array:
+        """About the margins that a stored text would have had if it had not been a negative example.
+
+        An example's dual variable is 2 · cost · its hinge loss, and lowers its own margin by that times its square.
+        The other examples make up for part of this, so less is given back. `given` are the tags that it has.
+        """
+        margins = self.margins(words, values)
+        if item < len(self.costs) and self.costs[item]:
+            margins += _OWN_SHARE * 2 * self.costs[item] * np.maximum(0, 1 + margins) * ~np.isin(self.tags, given)
+        return margins
 
     @classmethod
     def fit(
@@ -55,8 +68,7 @@ class TagClassifier(State):
     ) -> "TagClassifier":
         """`map_` is a `map` that may run elsewhere."""
         model, uses = cls(), site.tags.uses[: site.tags.size]
-        items = site.catalogue[0]["id"]
-        items = items[(site.words.bags.sizes(items) > 0) & (site.counts.item_tags.sizes(items) > 0)]
+        items = labelled_texts(site)
         tags = np.argsort(-uses, kind="stable")[: min(config.most_tags, np.count_nonzero(uses > 1))]
         if len(items) and len(tags):
             solved = list(map_(partial(_solve, config), _problems(site, items, tags, config)))
@@ -65,7 +77,16 @@ class TagClassifier(State):
             model.tags, model.biases = tags, biases[: len(tags)]
             real = places < len(tags)  # the last block has lanes to spare
             model.weights = largest_by_row(words[real], places[real], weights[real], config.most_per_word)
+            if len(items) <= config.most_texts:  # among more, one text has little say
+                model.costs = np.zeros(site.items.size, np.float32)
+                model.costs[items] = _costs(site.items.born[items])
         return model
+
+
+def labelled_texts(site: Site) -> Array:
+    """The visible items that have words and tags, oldest first. One with no tags is no example of their absence."""
+    items = site.catalogue[0]["id"].astype(np.int64)
+    return items[(site.words.bags.sizes(items) > 0) & (site.counts.item_tags.sizes(items) > 0)]
 
 
 def _problems(site: Site, items: Array, tags: Array, config: ClassifierConfig) -> Iterator[_Problem]:

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from core.arrays.index import Index, Lookup, find
-from core.arrays.ragged import Ragged, Rows
+from core.arrays.ragged import Ragged, Rows, row
 from core.arrays.scores import distinct, id_table, position, score_buffer, sum_by_id, top
 from core.arrays.sparse import WEIGHTED
 from core.arrays.state import State, with_room
-from core.arrays.timelines import Timelines
+from core.arrays.timelines import Timelines, newest, place
 from core.jit import Array, float_bits, kernel, leaf
+from core.site.names import NONE
 from core.text.languages import ENGLISH, LANGUAGES
 from core.text.tokens import CAPITAL, HASH_SHIFT, PAUSE, STOP
 from core.text.words import Text
@@ -23,6 +24,9 @@ IN_TITLE = 0x5BD1E9955BD1E995
 _ECHO = 0.99  # the weight of that second entry; the topic model takes only those of 1 or more
 _TOPIC_TOKENS = 300
 _USUAL = 0.05  # the share of the texts from which a language is one of the site's
+
+Vocabulary = tuple[Lookup, Rows, int, Array]
+"""As kernels take it: the index, the postings, the number of texts, and the words of an item that is not to count."""
 
 
 class TextVector(NamedTuple):
@@ -52,6 +56,10 @@ class Words(State):
         usual = np.flatnonzero(self.texts_in > _USUAL * self.texts)
         return [LANGUAGES[number] for number in usual[np.argsort(-self.texts_in[usual], kind="stable")]] or [ENGLISH]
 
+    def vocabulary(self, without: int = NONE) -> Vocabulary:
+        own = self.bags[without]["id"].astype(np.int64)
+        return self.index.lookup, self.postings.rows, self.texts - (len(own) > 0), own
+
     def store(self, items: Array, texts: Sequence[Text]) -> None:
         """Replace the bags of items that are not counted."""
         keys, weights = zip(*[_weigh(text.tokens, text.title_size) for text in texts], strict=True)
@@ -73,9 +81,10 @@ class Words(State):
         self.texts += sign * int(np.count_nonzero(sizes))
         self.texts_in += sign * np.bincount(self.language[items[sizes > 0]], minlength=len(LANGUAGES))
 
-    def read(self, text: Text) -> TextVector:
+    def read(self, text: Text, without: int = NONE) -> TextVector:
+        """`without` is a visible item to leave out of the document frequencies: the one whose text this is."""
         keys, counts = _weigh(text.tokens, text.title_size)
-        weights, bag, values = _known(keys, counts, self.index.lookup, self.postings.rows, self.texts)
+        weights, bag, values = _known(keys, counts, *self.vocabulary(without))
         return TextVector(keys, weights, bag["id"].astype(np.int64), values, topic_tokens(np.array([len(bag)]), bag)[1])
 
 
@@ -98,6 +107,28 @@ def topic_tokens(sizes: Array, bags: Array) -> tuple[Array, Array]:
 def document_frequency(postings: Rows, word: int) -> int:
     """How many visible items have the word."""
     return postings[0][word].size if 0 <= word < len(postings[0]) else 0
+
+
+@kernel
+def items_with(words: Array, postings: Rows, most: int) -> tuple[Array, Array]:
+    """The rarest word's newest `most` postings, and for each item the least weight that any of the words has in it."""
+    rarest = -1
+    for n, word in enumerate(words):
+        if n == 0 or document_frequency(postings, word) < document_frequency(postings, rarest):
+            rarest = word
+    asked = newest(row(postings, rarest), most)
+    weights = np.empty(len(asked), np.float32)
+    for i, posting in enumerate(asked):
+        weights[i] = posting.value
+    for word in words:
+        if word != rarest and len(asked):
+            others = row(postings, word)
+            others = others[place(others, asked[0].at, 0) :]
+            for i, posting in enumerate(asked):
+                spot = place(others, posting.at, posting.order)
+                has_it = spot < len(others) and others[spot].id == posting.id
+                weights[i] = min(weights[i], others[spot].value) if has_it else 0
+    return asked, weights
 
 
 @kernel
@@ -147,13 +178,15 @@ def _positions(tokens: Array, keys: Array) -> Array:
 
 
 @kernel
-def _known(keys: Array, counts: Array, index: Lookup, postings: Rows, texts: int) -> tuple[Array, Array, Array]:
+def _known(
+    keys: Array, counts: Array, index: Lookup, postings: Rows, texts: int, own: Array
+) -> tuple[Array, Array, Array]:
     """Every word's weight; the bag of those that are known; and their weights among themselves."""
     weights, values = np.empty(len(keys), np.float32), np.empty(len(keys), np.float32)
-    bag, n = np.empty(len(keys), WEIGHTED), 0
+    bag, n, left_out = np.empty(len(keys), WEIGHTED), 0, id_table(own)
     for i, key in enumerate(keys):
         word = find(index, key)
-        items = document_frequency(postings, word)
+        items = document_frequency(postings, word) - (position(left_out, word) >= 0)
         weights[i] = counts[i] * idf(items, texts)
         if items:
             bag[n].id, bag[n].value, values[n] = word, counts[i], weights[i]

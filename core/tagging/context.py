@@ -14,6 +14,7 @@ from core.site.tag_names import Mentions, NameIndex
 from core.text.words import Text
 
 _COMPLETIONS = 200
+_STYLE_SAMPLE = 100
 
 
 class Draft(Context):
@@ -29,7 +30,11 @@ class Draft(Context):
         self.text, self.user, self.item, self.chosen = text, user, item, chosen
         self.quotable = quotable  # whether its phrases may be shown to the caller
         self.has_text = len(text.tokens) > 1
-        self.keys, self.key_weights, self.words, self.weights, self._tokens = self.site.words.read(text)
+        self.stored = item if self.has_text and self.site.items.visible[item] else NONE
+        """A post that is in the site's counts, and is not to be evidence about itself."""
+        self.at: float = self.site.items.born.item(self.stored) if self.stored else np.inf
+        """The time from which other posts are recent or not: an old post is tagged as in its own day."""
+        self.keys, self.key_weights, self.words, self.weights, self._tokens = self.site.words.read(text, self.stored)
         self.profile = self.words, self.weights.reshape(-1, 1)
 
     def select(self, retrieved: Iterable[Array], n: int) -> Array:
@@ -51,6 +56,13 @@ class Draft(Context):
     @cached_property
     def mentions(self) -> Mentions:
         return self.names.find(self.text)
+
+    @cached_property
+    def hyphenates(self) -> bool:
+        """Whether the site writes `venture-capital` for `venture capital`, to judge by its newest tags."""
+        tags = self.site.tags
+        names = tags.folded.strings.get_all(np.flatnonzero(tags.offered)[-_STYLE_SAMPLE:])
+        return sum("-" in name for name in names) > 1 + 4 * sum(" " in name for name in names)
 
     def keep(self, candidates: Array) -> Array:
         """The phrases, and the tags that are offered and not yet chosen."""

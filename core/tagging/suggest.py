@@ -9,8 +9,9 @@ from core.jit import Array
 from core.queries import Suggestion, TagMethod, TagQuery
 from core.ranking.pipeline import Pipeline
 from core.tagging.context import Draft
-from core.tagging.signals.phrases import quote
+from core.tagging.signals.phrases import span_of
 from core.text.tags import fold
+from core.text.tokens import HASH_SHIFT
 
 _UNFORESEEN = 0.002  # the chance that what is being typed is none of the candidates
 
@@ -47,7 +48,18 @@ def suggest(pipeline: Pipeline[Draft], draft: Draft, query: TagQuery) -> list[Su
 def names(draft: Draft, candidates: Array) -> list[str]:
     """Tags as the site spells them, and new phrases as the draft does."""
     spelt = zip(candidates.tolist(), draft.site.tags.spell(candidates), strict=True)
-    return [name if candidate > 0 else quote(draft.text, candidate) for candidate, name in spelt]
+    return [name if candidate > 0 else _as_tag(draft, candidate) for candidate, name in spelt]
+
+
+def _as_tag(draft: Draft, candidate: int) -> str:
+    """A phrase in the site's style. While most posts await tags, a word is spelt the same way for each of them."""
+    site, (start, stop) = draft.site, span_of(candidate)
+    if stop == start + 1 and site.words.texts > 2 * site.counts.labelled:
+        word = site.words.index.get(draft.text.tokens.item(start) >> HASH_SHIFT)
+        if len(site.words.postings[word]) > 1:
+            return site.spell_word(word)
+    phrase = draft.text.quote(start, stop)
+    return phrase.replace(" ", "-") if " " in phrase and draft.hyphenates else phrase
 
 
 def by_topics(draft: Draft, method: TagMethod, n: int, prefix: str = "") -> tuple[Array, Array]:

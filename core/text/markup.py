@@ -40,6 +40,7 @@ _INLINE_SHORTCODES = {"b", "i", "u", "s", "url", "color", "size", "font"}
 
 _MATH = re.compile(r"\$\$(?:[^$\n]|\n(?!\n))++\$\$|\$(?=[^$\n]*?\\[a-zA-Z]{2})[^\s$][^$\n]*+(?<!\s)\$")
 _TEX_MATH = re.compile(r"\\[(\[](?=[^\\]{0,80}+\\[a-zA-Z]{2})(?:(?!\\[()\[\]]).)*+\\[)\]]", re.S)
+_TEX_COMMAND = re.compile(r"(?<![\w:\\])\\(?:(?:begin|end)\{\w+\*?\}|[a-z]{2,}+)")  # outside any formula that was seen
 _TARGET = re.compile(r"""\](?:\([^()\s]*+(?: "[^"\n]*+")?\)|: ++[/#.]\S*+)""")
 _URL = re.compile(r"https?://[!#-'*-;=?-Z_a-z~]*")
 _GAP = re.compile(r"[\s|]{4,}")
@@ -58,7 +59,7 @@ def prose(markup: str) -> str:
     if "<" in text:
         text = _INLINE.sub(" ", _BLOCK.sub(_PAUSE, _WITHIN_WORD.sub("", _UNSEEN_ELEMENT.sub("", text))))
     if "\\" in text:
-        text = _TEX_MATH.sub(_PAUSE, _MATH.sub(_PAUSE, text))
+        text = _TEX_COMMAND.sub(_PAUSE, _TEX_MATH.sub(_PAUSE, _MATH.sub(_PAUSE, text)))
     if "://" in text:
         text = _URL.sub(" ", text)
     if len(text) > LONGEST:

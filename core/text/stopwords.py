@@ -78,6 +78,34 @@ _ADDITIONS = {
         이것 이런 있는 있다 잘 저는 정말 제가 좋은 대한 같은 통해""",
 }
 
+_FILLERS = {
+    "en": """
+        able actually added ago announce announced announcement announces announcing article available back bad based
+        best better big come coming currently day days different easier easy example examples explained exploring find
+        finding first five four give going good great guide hello help hi important intro introduce introduced
+        introduces introducing introduction know last latest little look looking looks makes making meet
+        month months needs new next ok part people possible post posts presenting put question quick released right say
+        second simple small start started step steps sure take think thought thoughts three time tip tips today
+        top try trying two understanding update updated updates uses wanted ways week weeks welcome year years yesterday
+    """,
+    "es": "artículo consejos guía introducción pasos presentamos presentando",
+    "de": "anleitung artikel beitrag einführung schritt tipps vorstellung neuer neues",
+    "fr": "article astuces conseils guide introduction nouvelle partie présentation",
+    "pt": "apresentando artigo dicas guia introdução passo",
+    "it": "articolo consigli guida introduzione nuova presentazione",
+    "nl": "artikel deel handleiding inleiding introductie nieuw nieuwe tips",
+    "pl": "artykuł część nowa nowy poradnik wprowadzenie wstęp",
+    "ru": "введение знакомство новая новые обзор представляем статья",
+    "tr": "bölüm giriş ipuçları rehberi yeni",
+    "zh": "介绍 简介 浅谈 初探 关于 介紹 簡介 淺談 文章 问题 方法 一篇 例如 比如 下面 如下 一次 两个 几个 不同",
+    "ja": "紹介 方法 記事 今回 場合 必要 利用 使用 感じ 自分 簡単 便利 使い方 可能 以下",
+    "ko": "소개 방법",
+}
+FILLERS = {language: frozenset(words.split()) for language, words in _FILLERS.items()}
+"""Words that count in a text, but are proposed as a new tag only within a phrase that the text repeats."""
+
+BEFORE_VERBS = frozenset("to i you we they he she it can could will would should must might don't not".split())  # noqa: SIM905
+
 _FOREIGN = "the and with your you this that from"  # English that turns up in any language, and is a word in none
 _NAMES = set("bcdfghjlmnpqrtx")  # letters that are listed for the sake of `l'` and `d'`, but name things: C, R, X
 

@@ -16,7 +16,10 @@ NUMBER = 1 << 9
 FRAGMENT = 1 << 10  # it tells what a text is about, but cannot be shown as a word: a verb's stem, a pair of letters
 HAN = 1 << 11
 JOINED = 1 << 12  # a character that continues the word before it
-HASH_SHIFT = 13
+GLUED = 1 << 13  # a word that a hyphen or a dot ties to the one before it
+FILLER = 1 << 14  # common in titles, but no subject: Introducing, update
+VERBAL = 1 << 15  # an English word that ends as verbs and adverbs do, or a stop word that a verb follows
+HASH_SHIFT = 16
 
 _BASE = 0x5DEECE66D1F35
 _HASHES = (1 << 63 - HASH_SHIFT) - 1

@@ -14,9 +14,11 @@ from core.jit import Array
 from core.text import segmentation
 from core.text.languages import ENGLISH, as_stem, language_of_word, lower, stem
 from core.text.runs import Runs, split
-from core.text.stopwords import is_stopword
+from core.text.stopwords import BEFORE_VERBS, FILLERS, is_stopword
 from core.text.tokens import (
     CAPITAL,
+    FILLER,
+    GLUED,
     HAN,
     HASH_SHIFT,
     JOINED,
@@ -24,6 +26,7 @@ from core.text.tokens import (
     NUMBER,
     PAUSE,
     STOP,
+    VERBAL,
     extend,
     join,
     token,
@@ -49,6 +52,8 @@ _PIECE = regex.compile(
 # Soft hyphens, zero-width spaces, direction marks. Persian spells words with the zero-width non-joiner.
 _INVISIBLE = regex.compile(r"(?!(?<=\p{Arabic})\u200c\p{Arabic})\p{Default_Ignorable_Code_Point}|ـ")
 _HAS_KANA = regex.compile(f"[{_KANA}]").search
+_VERB_OR_ADVERB = regex.compile(r"..[^e]ed$|...ly$|...[ai]ble$").search
+_IS_KATAKANA = regex.compile(r"\p{Katakana}").match  # it marks names and terms, as capitals do
 _IS_HAN = regex.compile(r"\p{Han}").match
 
 
@@ -138,7 +143,7 @@ def _words(run: str, language: str) -> list[_Word]:
             glue = match[0]
             continue
         for written, units in _cut(match[0], match.lastgroup, language):
-            words.append(_Word(units, glue, written))
+            words.append(_Word((units[0] | GLUED, *units[1:]) if glue.strip() else units, glue, written))
             glue = ""
     return words
 
@@ -172,6 +177,9 @@ def _stemmed(word: str, language: str) -> tuple[int]:
     flags = STOP if is_stopword(plain, language) and not acronym else 0
     flags |= CAPITAL if word != word.lower() else 0
     flags |= NUMBER if word.replace(".", "").isdigit() else 0
+    flags |= FILLER if plain in FILLERS.get(language, ()) else 0
+    if language == ENGLISH and (plain in BEFORE_VERBS if flags & STOP else _VERB_OR_ADVERB(plain)):
+        flags |= VERBAL
     return (token(stem(plain, language), flags),)
 
 
@@ -179,7 +187,8 @@ def _stemmed(word: str, language: str) -> tuple[int]:
 def _characters(word: str, flags: int) -> tuple[int, ...]:
     if len(word) > 3:
         word = word.removesuffix("ー")  # サーバー and サーバ are one word
-    flags |= HAN if _IS_HAN(word) else 0
+    flags |= HAN if _IS_HAN(word) else CAPITAL if _IS_KATAKANA(word) else 0
+    flags |= FILLER if any(word in FILLERS[language] for language in ("zh", "ja", "ko")) else 0
     return tuple(token(letter, flags | JOINED * (i > 0)) for i, letter in enumerate(word))
 
 

@@ -9,13 +9,14 @@ import pytest
 
 from core.changes import Block, Event, Post
 from core.engine import Engine
+from core.models.vectors import WordVectors
 from core.queries import ItemFilter, ItemQuery, RelatedQuery, TagQuery, Task
 from core.ranking.pipeline import Pipeline
 from core.training import train
 from tests.core.sites import DAY, SUBJECTS, blog, chaos, engine_of, tell
 
 PIPELINES = Engine().pipelines
-SIGNALS = [(task, signal) for task in ("tags", "items", "related") for signal in PIPELINES[task].signals]
+SIGNALS = [(task, signal) for task in get_args(Task) for signal in PIPELINES[task].signals]
 OLDER = ItemFilter(until=60 * DAY)
 SECRET = "zanzibar"
 
@@ -29,6 +30,8 @@ def site():
         for i, post in enumerate(changes[:120])
     ]
     engine = engine_of(*changes, *chaos(0), Block([SECRET]))
+    words = WordVectors.wanted(engine.models.site)
+    engine.models.word_vectors = WordVectors.of(words, np.random.default_rng(0).normal(size=(len(words), 8)))
     train(engine, gate=False)
     latest = [("dismiss", "p7", ()), ("view", "hidden", ()), ("search", None, ["baking", SECRET]), ("tag", "p9", ["x"])]
     tell(engine, *(Event("reader0", *event, at=400 * DAY) for event in latest))
@@ -38,7 +41,7 @@ def site():
 
 def contexts(engine, task):
     """Some with much to go by, and one with nothing."""
-    if task == "tags":
+    if task in ("tags", "bookmarks"):
         text = {"title": "Baking with Apache Kafka", "body": SUBJECTS["baking"]}
         queries = TagQuery(**text, user="author1", tags=["oven"]), TagQuery(user="reader0", item="p9"), TagQuery()
         return list(map(engine.draft, queries))
@@ -56,7 +59,7 @@ def test_a_signal_keeps_the_contract(site, task, signal_type):
         signal, candidates = signal_type(context), site.pipelines[task].candidates(again, 10).ids
         retrieved = signal.retrieve()
         assert (retrieved.dtype, retrieved.ndim) == (np.int64, 1)
-        if task != "tags":
+        if task in ("items", "related"):
             assert context.filter.allowed[retrieved].all(), "a retriever applies the filter while it searches"
 
         features = signal.features(candidates)

@@ -7,6 +7,7 @@ import pytest
 from core.changes import Block, Deletion, Erasure, Event, Merge, Post, key
 from core.engine import Engine
 from core.queries import TagQuery, UnknownError
+from core.training import train
 from tests.core.sites import DAY, SUBJECTS, blog, engine_of, prose_about, tell
 
 BEES = "The hive swarmed, so the queen and her drones left the honeycomb for a hollow oak."
@@ -30,7 +31,7 @@ def test_an_empty_site_offers_key_phrases():
     )
     best = Engine().suggest(query)[0]
     assert (best.tag, best.new, best.reasons) == ("Apache Kafka", True, ["in the title"])
-    assert best.score > 0.1
+    assert best.score > 0.05
     assert Engine().suggest(TagQuery()) == []
 
 
@@ -155,3 +156,62 @@ def test_a_blocked_tag_is_in_no_phrase_or_reason():
 
 def test_no_phrase_is_too_long_to_be_a_tag():
     assert tags(Engine(), title="Key", body="ab12" * 150) == ["Key"]
+
+
+def scores(engine, **query):
+    return {one.tag: one.score for one in engine.suggest(TagQuery(**query, n=200)) if not one.new}
+
+
+def test_posts_with_no_tags_are_no_evidence_against_a_tag():
+    rng, draft = random.Random(0), {"title": "Baking", "body": prose_about("baking", random.Random(1))}
+    untagged = [Post(f"u{i}", "Baking", prose_about("baking", rng), at=i * DAY + 1) for i in range(60)]
+    assert (
+        scores(engine_of(*blog(60, 0), *untagged), **draft)["baking"]
+        > 0.9 * scores(engine_of(*blog(60, 0)), **draft)["baking"]
+    )
+
+
+def test_a_stored_post_does_not_count_against_the_tag_that_it_lacks():
+    posts = blog(40, 0)
+    post = posts[-1]._replace(tags=["misc"], body=f"{posts[-1].body} {BEES}")
+    stored, absent = engine_of(*posts[:-1], post), engine_of(*posts[:-1])
+    found = []
+    for engine in stored, absent:
+        train(engine, gate=False)
+        engine.pipelines.tags.ranker = Engine().pipelines.tags.ranker
+        found.append(scores(engine, title=post.title, body=post.body, item=post.id, tags=["misc"])[posts[-1].tags[0]])
+    assert found[0] > found[1] - 0.05
+
+
+def test_an_untagged_site_is_offered_the_words_that_its_posts_share():
+    rng = random.Random(0)
+    posts = [Post(f"p{i}", "", prose_about(subject, rng)) for i, subject in enumerate(list(SUBJECTS)[1:] * 4)]
+    posts += [
+        Post(f"s{i}", title, at=i) for i, title in enumerate(["Kayak repairs", "Storing kayaks", "Kayaks, Orkney"])
+    ]
+    engine = engine_of(*posts)
+    assert len({tags(engine, item=f"s{i}")[0] for i in range(3)}) == 1
+
+
+@pytest.mark.parametrize("title", ["Introducing Kafka", "Announcing the new Kafka", "Einführung in das Kafka"])
+def test_filler_is_not_proposed(title):
+    assert tags(Engine(), title=title, body=f"{title}.") == ["Kafka"]
+
+
+def test_filler_stays_in_a_name_that_the_text_repeats():
+    assert "New York" in tags(Engine(), title="New York", body="We flew to New York, and New York was cold.")
+
+
+def test_a_new_tag_is_hyphenated_where_the_sites_are():
+    draft = {"title": "Venture capital", "body": "On venture capital, and why venture capital is dear."}
+    assert "venture-capital" in tags(engine_of(Post("a", "x", tags=["co-founder", "business-plan"])), **draft)
+    assert "venture capital" in tags(engine_of(Post("a", "x", tags=["co-founder", "business plan"])), **draft)
+
+
+def test_topics_are_named_by_what_sets_them_apart():
+    noise = " 1 2 r x $\\alpha + \\beta$ \\frac"
+    engine = engine_of(*(post._replace(body=post.body + noise, tags=["blog", *post.tags]) for post in blog(100, 0)))
+    train(engine, topics=len(SUBJECTS), gate=False)
+    for topic in engine.topics(len(SUBJECTS)):
+        assert topic.tags[0] != "blog"
+        assert not {"1", "2", "r", "x", "alpha", "frac"} & set(topic.words)

@@ -9,8 +9,9 @@ from core.tagging.signals.phrases import Phrases
 from core.tagging.signals.popularity import Popularity
 from core.tagging.signals.topics import TopicScores
 from core.tagging.signals.user_tags import UserTags
+from core.tagging.signals.vectors import VectorScores
 
-SIGNALS = (
+FOR_TEXTS = (
     ClassifierScores,
     Neighbours,
     Mentions,
@@ -19,5 +20,6 @@ SIGNALS = (
     ItemTags,
     TagCooccurrence,
     Popularity,
-    TopicScores,
+    VectorScores,
 )
+FOR_BOOKMARKS = (UserTags, ItemTags, TagCooccurrence, Popularity, TopicScores)

@@ -21,9 +21,9 @@ class ClassifierScores(Signal[Draft]):
     def prepare(self, draft: Draft) -> None:
         model = draft.models.classifier
         if len(draft.words):
-            self.scores = _scores(
-                model.margins(draft.words, draft.weights), model.biases, model.tags, draft.site.tags.into
-            )
+            given = draft.site.counts.item_tags[draft.stored]["id"]
+            margins = model.margins_without(draft.stored, given, draft.words, draft.weights)
+            self.scores = _scores(margins, model.biases, model.tags, draft.site.tags.into)
 
     def retrieve(self) -> Array:
         return NO_IDS if self.scores is None else self.scores[0][:_RETRIEVED]

@@ -38,11 +38,11 @@ class TagCooccurrence(Signal[Draft]):
 
     def _with(self, chosen: Array) -> SparseScores:
         site = self.context.site
-        return _scores(chosen, site.counts.taggings.rows, site.interactions.taggings.rows)
+        return _scores(chosen, site.counts.taggings.rows, site.interactions.taggings.rows, self.context.stored)
 
 
 @kernel
-def _scores(chosen: Array, by_tag: Rows, by_interaction: Rows) -> SparseScores:
+def _scores(chosen: Array, by_tag: Rows, by_interaction: Rows, own: int) -> SparseScores:
     """The mean, over the chosen tags, of the share of their newest taggings that also gave each other tag."""
     most = 0
     for tag in chosen:
@@ -52,8 +52,9 @@ def _scores(chosen: Array, by_tag: Rows, by_interaction: Rows) -> SparseScores:
     size = 0
     for tag in chosen:
         postings = newest(row(by_tag, tag), _TAGGINGS)
-        for posting in postings:
-            for tagging in row(by_interaction, posting.order):
-                tags[size], values[size, 0] = tagging.tag, 1 / (len(postings) + 2) / len(chosen)
+        others = [posting.order for posting in postings if posting.id != own]
+        for interaction in others:
+            for tagging in row(by_interaction, interaction):
+                tags[size], values[size, 0] = tagging.tag, 1 / (len(others) + 2) / len(chosen)
                 size += 1
-    return sum_by_id(tags, values)
+    return sum_by_id(tags[:size], values[:size])

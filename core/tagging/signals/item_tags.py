@@ -11,7 +11,11 @@ _TAGGERS = 30  # whose tags count as recent
 
 
 class ItemTags(Signal[Draft]):
-    FEATURES = (Feature("item_tag_share", 0.05), Feature("item_tag_count", 1), Feature("item_tag_recent", 0.2))
+    FEATURES = (  # the priors are for posts, since in no corpus do several users tag one
+        Feature("item_tag_share", 0.05, prior=0.5),
+        Feature("item_tag_count", 1),
+        Feature("item_tag_recent", 0.2, prior=0.4),
+    )
 
     def prepare(self, draft: Draft) -> None:
         site = draft.site

@@ -8,14 +8,16 @@ from core.arrays.scores import SparseScores, id_table, position, score_buffer, s
 from core.arrays.timelines import newest, place
 from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal, Values
-from core.site.words import IN_TITLE, document_frequency
+from core.site.words import IN_TITLE, document_frequency, items_with
 from core.tagging.context import Draft
-from core.text.tokens import HASH_SHIFT, PAUSE, STOP
+from core.text.tokens import CAPITAL, GLUED, HASH_SHIFT, PAUSE, STOP
 
 _PRECEDENTS = 80  # the newest items with the name's words are asked whether they got the tag
+_EXAMPLES = 6  # a tag's newest items are asked whether they name it
 
 # The features' columns. A rate is followed by how many items it rests on.
-COUNT, IN_TITLE_COUNT, EARLY, WHOLE, TITLE_WORDS, COVERED, WEIGHT, WORDS, RATE, _, TITLE_RATE, _ = range(_COLUMNS := 12)
+COUNT, IN_TITLE_COUNT, EARLY, WHOLE, TITLE_WORDS, COVERED, WEIGHT, WORDS = range(8)
+RATE, _, TITLE_RATE, _, USUALLY_NAMED, UNNAMED, CAPITALS, IN_COMPOUND = range(8, _COLUMNS := 16)
 
 
 class Mentions(Signal[Draft]):
@@ -32,6 +34,10 @@ class Mentions(Signal[Draft]):
         Feature("precedents", 1),
         Feature("title_rate", 0.2),
         Feature("title_precedents", 1),
+        Feature("usually_named", 0.3),
+        Feature("unnamed", 0.3),  # the same, if this text lacks the name
+        Feature("capital_mentions", 1),
+        Feature("compound_mentions", 1),
     )
 
     def prepare(self, draft: Draft) -> None:
@@ -49,8 +55,9 @@ class Mentions(Signal[Draft]):
             title = draft.text.tokens[: draft.text.title_size] >> HASH_SHIFT
             names, words = draft.names.tokens.rows, site.words
             _overlap(found, candidates, names, title, draft.keys, draft.key_weights)
-            tagged = site.counts.taggings.rows
-            _precedents(found, candidates, names, words.index.lookup, words.postings.rows, tagged, draft.item)
+            vocabulary, tagged = (words.index.lookup, words.postings.rows), site.counts.taggings.rows
+            _precedents(found, candidates, names, *vocabulary, tagged, site.counts.item_tags.rows, draft.item)
+            _usually_named(found, candidates, names, *vocabulary, tagged, site.items.born)
         return found
 
     def reason(self, candidate: int, values: Values) -> str | None:
@@ -66,6 +73,12 @@ def where_found(count: int, in_title: bool) -> str | None:
 @kernel
 def earliness(start: int, title_size: int) -> float:
     return 1 / (1 + max(0, start - title_size) / 20)
+
+
+@kernel
+def cuts_compound(tokens: Array, start: int, stop: int) -> bool:
+    """Whether a span is only part of something like `Node.js` or `co-founder`."""
+    return tokens[start] & GLUED != 0 or (stop < len(tokens) and tokens[stop] & GLUED != 0)
 
 
 @kernel
@@ -95,6 +108,8 @@ def _count(
             tags[size], entry = tag, values[size]
             entry[COUNT], entry[IN_TITLE_COUNT], entry[EARLY] = 1, start < title_size, earliness(start, title_size)
             entry[WHOLE] = whole[i] and reach < stops[i] == longest[start]
+            entry[CAPITALS] = tokens[start] & CAPITAL != 0
+            entry[IN_COMPOUND] = cuts_compound(tokens, start, stops[i])
             word = position(table, tokens[start] >> HASH_SHIFT)
             entry[WEIGHT] = weights[word] if word >= 0 else 0
             size += 1
@@ -125,7 +140,7 @@ def _overlap(found: Array, tags: Array, names: Rows, title: Array, keys: Array, 
 
 @kernel
 def _precedents(
-    found: Array, tags: Array, names: Rows, index: Lookup, postings: Rows, taggings: Rows, own: int
+    found: Array, tags: Array, names: Rows, index: Lookup, postings: Rows, taggings: Rows, item_tags: Rows, own: int
 ) -> None:
     """For tags mentioned in the text, and in the title: how often the same mention went with the tag."""
     for i, tag in enumerate(tags):
@@ -133,32 +148,23 @@ def _precedents(
             if found[i, count]:
                 keys = [token >> HASH_SHIFT ^ where for token in row(names, tag) if not token & (STOP | PAUSE)]
                 words = np.array([find(index, key) for key in keys])
-                found[i, rate], found[i, rate + 1] = _rate(row(taggings, tag), words, postings, own)
+                found[i, rate], found[i, rate + 1] = _rate(row(taggings, tag), words, postings, item_tags, own)
 
 
 @kernel
-def _rate(taggings: Array, words: Array, postings: Rows, own: int) -> tuple[float, int]:
-    """Of the newest items that have all the words: the weighted share that have the tag, and how many there are."""
-    rarest = -1
-    for n, word in enumerate(words):
-        if n == 0 or document_frequency(postings, word) < document_frequency(postings, rarest):
-            rarest = word
-    asked = newest(row(postings, rarest), _PRECEDENTS)
+def _rate(taggings: Array, words: Array, postings: Rows, item_tags: Rows, own: int) -> tuple[float, int]:
+    """Of the newest tagged items that have all the words: the weighted share that have the tag, and their number."""
+    asked, weights = items_with(words, postings, _PRECEDENTS)
     if len(taggings) > 3 * _PRECEDENTS:  # ask no further back than the taggings that are read
         taggings = newest(taggings, 3 * _PRECEDENTS)
-        asked = asked[place(asked, taggings[0].at, 0) :]
+        first = place(asked, taggings[0].at, 0)
+        asked, weights = asked[first:], weights[first:]
     if not len(asked):
         return 0.2, 0
-    items, weights = np.empty(len(asked), np.int64), np.empty(len(asked), np.float32)
+    items = np.empty(len(asked), np.int64)
     for i, posting in enumerate(asked):
-        items[i], weights[i] = posting.id, posting.value * (posting.id != own)
-    for word in words:
-        if word != rarest:
-            others = row(postings, word)
-            others = others[place(others, asked[0].at, 0) :]
-            for i, posting in enumerate(asked):
-                spot = place(others, posting.at, posting.order)
-                weights[i] *= spot < len(others) and others[spot].id == posting.id
+        items[i] = posting.id
+        weights[i] *= posting.id != own and len(row(item_tags, posting.id)) > 0
     table, tagged = id_table(items), np.zeros(len(items) + 1, np.bool_)
     for tagging in taggings[place(taggings, asked[0].at, 0) :]:
         tagged[position(table, tagging.id)] = True
@@ -166,3 +172,23 @@ def _rate(taggings: Array, words: Array, postings: Rows, own: int) -> tuple[floa
     for i in range(len(items)):
         count, weight, hits = count + (weights[i] > 0), weight + weights[i], hits + weights[i] * tagged[i]
     return (hits + 0.02) / (weight + 0.1), count
+
+
+@kernel
+def _usually_named(
+    found: Array, tags: Array, names: Rows, index: Lookup, postings: Rows, taggings: Rows, born: Array
+) -> None:
+    """The share of a tag's newest items that have the rarest word of its name."""
+    for i, tag in enumerate(tags):
+        rarest, fewest = -1, 1 << 60
+        for token in row(names, tag):
+            if not token & (STOP | PAUSE):
+                word = find(index, token >> HASH_SHIFT)
+                if document_frequency(postings, word) < fewest:
+                    rarest, fewest = word, document_frequency(postings, word)
+        having, examples, hits = row(postings, rarest), newest(row(taggings, tag), _EXAMPLES), 0
+        for example in examples:
+            spot = place(having, born[example.id], example.id)
+            hits += spot < len(having) and having[spot].id == example.id
+        found[i, USUALLY_NAMED] = hits / (len(examples) + 0.5)
+        found[i, UNNAMED] = found[i, USUALLY_NAMED] * (found[i, COVERED] < 1)

@@ -24,10 +24,13 @@ class Neighbours(Signal[Draft]):
     def prepare(self, draft: Draft) -> None:
         if len(draft.words):
             site = draft.site
-            items, _ = search(draft.profile, site.words.postings.rows, site.items.visible, _SHORTLIST, _POSTINGS)
-            cosines = text_cosines(site, draft.profile, items).ravel()
+            untagged = len(site.catalogue[0]) - site.counts.labelled
+            reach = min(_SHORTLIST * (1 + untagged / (site.counts.labelled + 1)), 10 * _SHORTLIST)
+            items, _ = search(draft.profile, site.words.postings.rows, site.items.visible, int(reach), _POSTINGS)
+            items = _tagged(items, site.counts.item_tags.rows, draft.item)
             tags = site.counts.item_tags.rows
-            self.scores = _scores(items, cosines, draft.item, tags, site.items.born, site.catalogue[0])
+            cosines = text_cosines(site, draft.profile, items).ravel()
+            self.scores = _scores(items, cosines, tags, site.items.born, site.catalogue[0], draft.at)
 
     def retrieve(self) -> Array:
         return self.context.best_tags(self.scores, 25, column=1)
@@ -39,17 +42,21 @@ class Neighbours(Signal[Draft]):
 
 
 @kernel
-def _scores(items: Array, cosines: Array, own: int, item_tags: Rows, born: Array, catalogue: Array) -> SparseScores:
-    nearest, most = top(cosines, _NEAREST), 0
+def _tagged(items: Array, item_tags: Rows, own: int) -> Array:
+    """A post with no tags is unlabelled, and has no vote."""
+    return np.array([item for item in items if item != own and len(row(item_tags, item))])[:_SHORTLIST]
+
+
+@kernel
+def _scores(items: Array, cosines: Array, item_tags: Rows, born: Array, catalogue: Array, at: float) -> SparseScores:
+    nearest, most, now = top(cosines, _NEAREST), 0, place(catalogue, at, 0)
     for i in nearest:
         most += len(row(item_tags, items[i]))
     tags, values = score_buffer(most, 4)
     size, total, recent_total = 0, 1e-3, 1e-3
     for i in nearest:
-        if items[i] == own:
-            continue
         weight = cosines[i] ** 2
-        age = 1 - place(catalogue, born[items[i]], items[i]) / len(catalogue)
+        age = abs(now - place(catalogue, born[items[i]], items[i])) / len(catalogue)
         recent = weight / (0.05 + age)
         total += weight
         recent_total += recent

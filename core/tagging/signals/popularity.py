@@ -1,63 +1,82 @@
-"""How much the site uses a tag: ever, and lately."""
+"""How much the site uses a tag: ever, and lately. Only items that have tags count."""
 
 import numpy as np
 
 from core.arrays.ragged import Rows, row
-from core.arrays.scores import SparseScores, score_buffer, sum_by_id
-from core.arrays.timelines import newest, place
+from core.arrays.scores import SparseScores, score_buffer, scores_of, sum_by_id
+from core.arrays.timelines import place
 from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal, Values
 from core.tagging.context import Draft
+from core.tagging.recency import nearest_in_time
 
-_LATELY = 20  # items
+_LATELY, _LOOKED_AT = 20, 400  # tagged items, and the items among which they are looked for
+
+SHARE_LATELY, SHARE_LAST, TAGS_LATELY, SHARE, USES, JUST_USED = range(_COLUMNS := 6)
 
 
 class Popularity(Signal[Draft]):
     FEATURES = (
+        Feature("share_lately", 0.05),
+        Feature("share_last", 0.1),
+        Feature("tags_lately", 0.5),  # how many established tags an item has, on average
         Feature("share", 0.002),
         Feature("uses", 1),
         Feature("just_used", 0.005),
-        Feature("tags_lately", 0.5),
     )
 
     def prepare(self, draft: Draft) -> None:
         site = draft.site
-        tags, counts = self.lately = _lately(site.catalogue[0], site.counts.item_tags.rows)
-        self.usual = (counts.sum() - np.count_nonzero(site.tags.uses[tags] == 1)) / _LATELY  # known tags on an item
+        self.lately = _lately(site.catalogue[0], site.counts.item_tags.rows, site.tags.uses, draft.stored, draft.at)
 
     def retrieve(self) -> Array:
-        return self.context.best_tags(self.lately, 8)
+        return self.context.best_tags(self.lately, 8, SHARE_LATELY)
 
     def features(self, candidates: Array) -> Array:
-        site = self.context.site
-        return _popularity(candidates, site.counts.taggings.rows, site.catalogue[0], self.usual)
+        draft, counts, catalogue = self.context, self.context.site.counts, self.context.site.catalogue[0]
+        return _features(
+            candidates, self.lately, counts.taggings.rows, catalogue, counts.labelled, draft.stored, draft.at
+        )
 
     def reason(self, candidate: int, values: Values) -> str | None:
         return "much used on this site" if values["share"] >= 0.05 and values["uses"] >= 5 else None
 
 
 @kernel
-def _lately(catalogue: Array, item_tags: Rows) -> SparseScores:
-    items, most = newest(catalogue, _LATELY), 0
-    for item in items:
-        most += len(row(item_tags, item.id))
-    tags, values = score_buffer(most, 1)
+def _lately(catalogue: Array, item_tags: Rows, uses: Array, own: int, at: float) -> SparseScores:
+    """The tags of the items nearest in time. `TAGS_LATELY` holds each tag's part of that feature."""
+    items, count, most = np.empty(_LATELY, np.int64), 0, 0
+    for i in nearest_in_time(catalogue, at, _LOOKED_AT):
+        given = len(row(item_tags, catalogue[i].id))
+        if given and catalogue[i].id != own:
+            items[count], count, most = catalogue[i].id, count + 1, most + given
+            if count == _LATELY:
+                break
+    tags, values = score_buffer(most, _COLUMNS)
     size = 0
-    for item in items:
-        for posting in row(item_tags, item.id):
-            tags[size], values[size, 0] = posting.id, 1
+    for age, item in enumerate(items[:count]):
+        for posting in row(item_tags, item):
+            tags[size], entry = posting.id, values[size]
+            entry[SHARE_LATELY], entry[SHARE_LAST] = 1 / (count + 2), 0.3 * 0.7**age
+            entry[TAGS_LATELY] = (uses[posting.id] > 1) / (count + 2)
             size += 1
     return sum_by_id(tags, values)
 
 
 @kernel
-def _popularity(tags: Array, taggings: Rows, catalogue: Array, usual: float) -> Array:
+def _features(
+    tags: Array, lately: SparseScores, taggings: Rows, catalogue: Array, labelled: int, own: int, at: float
+) -> Array:
     """Time is counted in items published, so a slow site and a busy one look alike."""
-    found = np.zeros((len(tags), 4), np.float32)
+    found, usual = scores_of(lately, tags), lately[1][:, TAGS_LATELY].sum()
+    now, density = place(catalogue, at, 0), labelled / max(1, len(catalogue))
     for i, tag in enumerate(tags):
         postings = row(taggings, tag)
         if len(postings):
-            found[i, 0], found[i, 1] = len(postings) / (len(catalogue) + 10), min(len(postings), 10)
-            found[i, 3] = usual
-            found[i, 2] = 1 / (1 + len(catalogue) - place(catalogue, postings[-1].at, 0))
+            found[i, SHARE], found[i, USES] = len(postings) / (labelled + 10), min(len(postings), 10)
+            found[i, TAGS_LATELY], later = usual, place(postings, at, 0)
+            for near in postings[max(0, later - 1) : later + 2]:
+                if near.id != own:
+                    distance = density * abs(now - place(catalogue, near.at, 0))
+                    found[i, JUST_USED] = max(found[i, JUST_USED], 1 / (1 + distance))
     return found

@@ -4,12 +4,13 @@ import numpy as np
 
 from core.arrays.ragged import Rows, row
 from core.arrays.scores import SparseScores, score_buffer, sum_by_id
-from core.arrays.timelines import newest, place
+from core.arrays.timelines import place
 from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal, Values
 from core.site.names import NONE
 from core.site.similarity import TOP_TERMS, tag_cosines, tag_profile, text_cosines
 from core.tagging.context import Draft
+from core.tagging.recency import nearest_in_time
 
 _LOOKED_AT, _KEPT = 200, 40  # of the user's newest interactions, and of the taggings among them
 
@@ -21,14 +22,14 @@ class UserTags(Signal[Draft]):
         Feature("own_alike", 0.05),
         Feature("own_closest", 0.02),
         Feature("own_count", 1),
-        Feature("own_without_text", 0.05),
     )
 
     def prepare(self, draft: Draft) -> None:
         site, counts = draft.site, draft.site.counts
         if not len(counts.user_tags[draft.user]):
             return
-        interactions, items = _taggings(counts.history[draft.user], site.interactions.taggings.rows, draft.item)
+        at = draft.at if site.items.author[draft.stored] == draft.user else np.inf
+        interactions, items = _taggings(counts.history[draft.user], site.interactions.taggings.rows, draft.item, at)
         if draft.has_text:
             alike = text_cosines(site, draft.profile, items, 3 * TOP_TERMS)
         else:
@@ -41,7 +42,6 @@ class UserTags(Signal[Draft]):
     def features(self, candidates: Array) -> Array | None:
         if (found := super().features(candidates)) is not None:
             _count(found, candidates, self.context.site.counts.user_tags[self.context.user])
-            found[:, 5] = found[:, 0] * (not self.context.has_text)  # habit decides more where there is no text
         return found
 
     def reason(self, candidate: int, values: Values) -> str | None:
@@ -51,11 +51,12 @@ class UserTags(Signal[Draft]):
 
 
 @kernel
-def _taggings(history: Array, taggings: Rows, own: int) -> tuple[Array, Array]:
-    """The user's newest taggings of other items, newest first: their interactions and their items."""
+def _taggings(history: Array, taggings: Rows, own: int, at: float) -> tuple[Array, Array]:
+    """The user's taggings of other items, the nearest to a time first: their interactions and their items."""
     interactions, items = np.empty(_KEPT, np.int64), np.empty(_KEPT, np.int64)
     size = 0
-    for posting in newest(history, _LOOKED_AT)[::-1]:
+    for i in nearest_in_time(history, at, _LOOKED_AT):
+        posting = history[i]
         if size < _KEPT and posting.id != NONE and posting.id != own and len(row(taggings, posting.order)):
             interactions[size], items[size] = posting.order, posting.id
             size += 1
@@ -69,7 +70,7 @@ def _scores(interactions: Array, alike: Array, taggings: Rows) -> SparseScores:
         most += len(row(taggings, interaction))
         recent_total += 1 / (1 + age / 2)
         alike_total += alike[age] ** 3
-    tags, values = score_buffer(most, 6)
+    tags, values = score_buffer(most, 5)
     size = 0
     for age, interaction in enumerate(interactions):
         for tagging in row(taggings, interaction):
