@@ -71,7 +71,7 @@ def test_a_bad_record_is_named_the_rest_are_stored_and_the_status_shows_it(tmp_p
     ("arguments", "variables", "status", "message"),
     [
         (["import", "missing.csv"], {}, 1, "missing.csv does not exist"),
-        (["import", "."], {}, 1, "no items or events were found"),
+        (["import", "."], {}, 1, "the folder holds no posts"),
         (["import", ".", "--column", "colour=red"], {}, 2, "is not FIELD=NAME"),
         (["train", "--topics", "many"], {}, 2, "--topics"),
         (["export"], {}, 1, "there is no site in"),

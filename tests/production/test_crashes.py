@@ -104,7 +104,7 @@ def test_a_full_disk_gives_a_clear_error_and_loses_nothing(tmp_path, make_settin
             507,
             "The database's disk is full, so nothing was stored.",
         )
-        assert any("disk is full" in record.get("error", "") for record in server.records())
+        eventually(lambda: any("disk is full" in one.get("error", "") for one in server.records()))  # after the reply
         everything = {post["id"] for post in POSTS}
         assert set(server.recommend("ada", n=50)) == {item["id"] for item in server.get("/v1/items")["items"]}
         assert set(server.recommend("ada", n=50)) == everything

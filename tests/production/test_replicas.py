@@ -180,7 +180,7 @@ def test_ten_retrains_under_load(site):
 def mapped_versions(replica):
     """For each process that has mapped any snapshot, their versions."""
     paths = [[area.path for area in process.memory_maps() if ".snapshot" in area.path] for process in replica.family()]
-    return [{int(path.rpartition("-")[2].partition(".")[0]) for path in some} for some in paths if some]
+    return [{int(path.split("-")[-2]) for path in some} for some in paths if some]
 
 
 def test_merges_blocks_and_undos_reach_every_worker_and_outlast_a_rollback(site):
