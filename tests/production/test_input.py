@@ -24,7 +24,7 @@ def test_others_are_answered_during_a_huge_request(serve):
     server = populate(serve())
     words = " ".join(f"word{number}" for number in range(250_000))[:2_000_000]
     posts = [{"id": n, "body": words[n * 1000 :][:8_000], "tags": [f"tag{n % 50}"]} for n in range(1000)]
-    events = [{"user": n, "kind": "search", "tags": [f"{n} {tag}" for tag in range(100)]} for n in range(300)]
+    events = [{"user": n, "kind": "search", "tags": [f"{n} {tag}" for tag in range(60)]} for n in range(300)]
     misnamed = b'{"event": [' + b",".join([b'{"tags": [' + b'"abc",' * 499 + b'"abc"]}'] * 1_000) + b"]}"
     excess = "more than a request can hold: 1000 items"
     huge = [

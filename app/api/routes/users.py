@@ -1,7 +1,7 @@
 """Users, and what they do."""
 
 from collections.abc import AsyncIterator
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Query
 
@@ -32,7 +32,7 @@ async def list_users(worker: ThisWorker, query: Annotated[Listing, Query()]) -> 
 
 
 @router.get("/users/{id:rest}", response_model=replies.User)
-async def get_user(worker: ThisWorker, id: PathId, query: Annotated[History, Query()]) -> AsyncIterator[bytes]:
+async def get_user(worker: ThisWorker, id: PathId, query: Annotated[History, Query()]) -> Any:
     """All that is stored about a user: their posts and their events, the latest first."""
     profile = await worker.read(find_profile, id, query.n or None)
     if profile is None:
@@ -46,7 +46,10 @@ async def get_user(worker: ThisWorker, id: PathId, query: Annotated[History, Que
         for page in profile.events:
             yield list(map(_show_event, await worker.read(read_events, id, page)))
 
-    return stream_json({"id": id}, posts=posts(), events=events())
+    reply = stream_json({"id": id}, posts=posts(), events=events())
+    if len(profile.posts) > 1 or len(profile.events) > 1:
+        return reply
+    return b"".join([piece async for piece in reply])  # whole, so that losing the database midway is a 503
 
 
 @router.delete("/users/{id:rest}", status_code=204)

@@ -102,7 +102,8 @@ def test_every_view_fits_a_phone_with_large_text_and_names_its_controls(tab, sit
         assert one["right"] <= other["left"] or one["bottom"] <= other["top"]
 
 
-def test_an_empty_site_says_how_to_add_posts_and_offers_no_retrain(tab, serve):
+def test_an_empty_site_says_how_to_add_posts_and_offers_no_retrain(serve, tab):
+    """`serve` comes first, so that the page closes before its server stops."""
     tab.origin = serve().url
     tab.open("write")
     for view in VIEWS:
