@@ -53,7 +53,8 @@ def test_the_error_names_the_cause(folder, spoil, cause):
 
 
 @pytest.mark.usefixtures("_training_in_this_process")
-def test_without_its_vectors_a_retrain_fails_and_an_erasure_goes_ahead(folder, make_settings):
+def test_without_its_vectors_a_retrain_fails_and_an_erasure_goes_ahead(folder, make_settings, monkeypatch):
+    monkeypatch.setattr("app.training.scheduler._RETRY_SECONDS", 0)  # the pause after a failed job
     with served(make_settings(word_vectors=str(folder), job_lease=600, erasure_delay=0)) as api:
         assert populate(api).retrain()["state"] == "succeeded"
         (folder / "model.safetensors").unlink()
