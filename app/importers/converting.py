@@ -99,6 +99,9 @@ def _item(fields: Mapping[str, Any], hidden: bool | None, options: Options) -> I
 def _attributes(fields: Mapping[str, Any]) -> dict[str, Any]:
     """They only describe an item, so one that is misshapen is dropped, and one too long is cut."""
 
+    if fields.keys().isdisjoint(("categories", "section", "image", "summary", "attributes")):
+        return {}
+
     def cut(value: Any) -> str:
         value = values.prose(value)
         return value.strip()[:MAX_ATTRIBUTE_VALUE] if isinstance(value, str) else ""

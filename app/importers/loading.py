@@ -32,6 +32,7 @@ Announce = Callable[[Action, str, str], None]
 """Hears of each item that an import acts on: the action, the id, and a remark or ""."""
 
 _READ = 0.5  # the progress when reading ends
+_LARGE = 25  # how many times a request's batch a large transaction holds
 
 
 @dataclass
@@ -171,17 +172,20 @@ class _Storer:
         self._withdraw()
         if not self.dry_run:
             self._store_rules()
-        for arrivals in self.staged.items():
+        for arrivals in self.staged.items(self._scale):
             for arrival, revision in zip(arrivals, self._revise(arrivals), strict=True):
                 self._report(arrival, revision)
             yield len(arrivals)
         if self.staged.refusals and not self.dry_run:
             self.summary.rules.changed += self.store.refusals.add(self.staged.refusals)
-        for events in () if self.dry_run else self.staged.events():
+        for events in () if self.dry_run else self.staged.events(self._scale):
             # An exported post has its final tags, which an older `untag` must not strip.
             settled = set(filter(self.staged.is_restored, {event.item for event in events if event.kind == "untag"}))
             self.summary.events.changed += self.store.add_events(events, settled)
             yield len(events)
+
+    def _scale(self) -> int:
+        return _LARGE if self.store.database.wants_large_transactions() else 1
 
     def _withdraw(self) -> None:
         with self.store.view() as view:

@@ -2,10 +2,10 @@
 
 import pickle
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from hashlib import blake2b
-from typing import Any
+from typing import Any, TypeVar
 
 from app.importers.dates import UNDATED
 from app.importers.records import Item
@@ -14,7 +14,9 @@ from app.store.items import Arrival
 from app.store.refusals import Refusal
 from core.changes import Block, Event, Merge
 
-_BATCH_BYTES = 2**22
+T = TypeVar("T")
+
+_BATCH_BYTES = 2**21
 _TABLES = """
     CREATE TABLE items (id TEXT UNIQUE, digest, place, restored, file, origin, likeness, arrival);
     CREATE INDEX files ON items (file) WHERE file IS NOT NULL;
@@ -80,21 +82,19 @@ class Staging:
     def add_unpublished(self, id: str, origin: Origin | None) -> None:
         self._run("INSERT INTO unpublished VALUES (?, ?)", [id, pickle.dumps(origin)])
 
-    def items(self) -> Iterator[list[Arrival]]:
-        batch, size = [], 0
-        for (arrival,) in self._run("SELECT arrival FROM items ORDER BY rowid"):
-            batch.append(pickle.loads(arrival))
-            size += len(arrival)
-            if len(batch) >= MAX_BATCH_ITEMS or size >= _BATCH_BYTES:
-                yield batch
-                batch, size = [], 0
-        if batch:
-            yield batch
+    def items(self, scale: Callable[[], int]) -> Iterator[list[Arrival]]:
+        """In batches that are each `scale()` times the size of a request's."""
+        parts = (([pickle.loads(data)], len(data)) for (data,) in self._run("SELECT arrival FROM items ORDER BY rowid"))
+        return _joined(parts, MAX_BATCH_ITEMS, scale)
 
-    def events(self) -> Iterator[list[Event]]:
+    def events(self, scale: Callable[[], int]) -> Iterator[list[Event]]:
+        """In batches, as `items` are."""
         self._put_events_away()
-        for (columns,) in self._run("SELECT batch FROM events ORDER BY rowid"):
-            yield list(map(Event._make, zip(*pickle.loads(columns), strict=True)))
+        parts = (
+            (map(Event._make, zip(*pickle.loads(data), strict=True)), len(data))
+            for (data,) in self._run("SELECT batch FROM events ORDER BY rowid")
+        )
+        return _joined(parts, MAX_BATCH_EVENTS, scale)
 
     def deletions(self) -> Iterator[list[int]]:
         for rows in self._batches("SELECT key FROM deletions ORDER BY rowid"):
@@ -143,6 +143,20 @@ class Staging:
     def _batches(self, query: str) -> Iterator[list[Any]]:
         rows = self._run(query)
         return iter(lambda: rows.fetchmany(MAX_BATCH_ITEMS), [])
+
+
+def _joined(parts: Iterable[tuple[Iterable[T], int]], most: int, scale: Callable[[], int]) -> Iterator[list[T]]:
+    """Each part is some records and their size in bytes."""
+    batch: list[T] = []
+    size, times = 0, scale()
+    for records, length in parts:
+        batch += records
+        size += length
+        if len(batch) >= times * most or size >= times * _BATCH_BYTES:
+            yield batch
+            batch, size, times = [], 0, scale()
+    if batch:
+        yield batch
 
 
 def _digest(text: str) -> bytes:

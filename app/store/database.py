@@ -5,9 +5,11 @@ import os
 import re
 import sqlite3
 import time
+import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -97,6 +99,10 @@ class Database(ABC):
         insert = f"INSERT INTO {table.name} VALUES ({marks}) ON CONFLICT DO NOTHING"
         return connection.exec_driver_sql(insert, rows).rowcount
 
+    def wants_large_transactions(self) -> bool:
+        """Whether a bulk load would gain by them, and keep nobody waiting."""
+        return False
+
     @abstractmethod
     def check_suitable(self, connection: Connection) -> None:
         """Refuse to make a site in a database that could not hold it."""
@@ -134,6 +140,26 @@ class SQLite(Database):
             )
         self._path = Path(url.database).resolve()
         super().__init__(create_engine(url, creator=self.bare_connection, hide_parameters=True, max_overflow=-1))
+        self._folder: int | None = None
+        with suppress(OSError):  # all who use the database hold a shared lock on its folder, and so know of each other
+            self._folder = os.open(self._path.parent, os.O_RDONLY)
+            weakref.finalize(self, os.close, self._folder)
+            _try_lock(self._folder, fcntl.LOCK_SH)
+
+    def wants_large_transactions(self) -> bool:
+        """A commit writes each page that it touched, and in a large index of hashes a few rows touch one each."""
+        if self._folder is not None:
+            with suppress(OSError):
+                alone = _try_lock(self._folder)
+                _try_lock(self._folder, fcntl.LOCK_SH)
+                return alone
+        return False
+
+    def insert_new(self, connection: Connection, table: Table, rows: Rows) -> int:
+        """In the order of the table's index of hashes, so that each of its pages is fetched once."""
+        if column := table.info.get("hashed"):
+            rows = sorted(rows, key=itemgetter(table.columns.keys().index(column)))
+        return super().insert_new(connection, table, rows)
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
@@ -322,9 +348,9 @@ def _libpq_options(url: str) -> dict[str, Any]:
         raise StoreError(cause) from None
 
 
-def _try_lock(file: int) -> bool:
+def _try_lock(file: int, kind: int = fcntl.LOCK_EX) -> bool:
     try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.flock(file, kind | fcntl.LOCK_NB)
     except BlockingIOError:
         return False
     return True

@@ -70,6 +70,7 @@ users = Table(
     Column("key", RowKey, primary_key=True, autoincrement=False),
     Column("id", Text, nullable=False),
     Column("label", LargeBinary, nullable=False, index=True),
+    info={"hashed": "key"},
 )
 
 items = Table(
@@ -100,6 +101,7 @@ items = Table(
     Index("ix_items_position", "position", "ordinal"),
     Index("ix_items_created_at", "created_at", "key"),
     Index("ix_items_held", "created_at", sqlite_where=text("held = 1"), postgresql_where=text("held")),
+    info={"hashed": "key"},
 )
 
 events = Table(
@@ -118,6 +120,7 @@ events = Table(
     Column("misdated", Boolean, nullable=False),  # `at` was far ahead of the clock, and counts as long ago
     Index("ix_events_identity", "user_key", "digest", unique=True),
     sqlite_with_rowid=False,
+    info={"hashed": "user_key"},
 )
 
 # The changes that leave no row in `items` or `events`.

@@ -67,11 +67,20 @@ def test_two_items_under_one_id_are_a_problem_unless_they_are_the_same(store, wr
     assert [post.title for _, post in store.changes()] == ["Salt"]
 
 
-def test_more_than_a_batch(store, write):
+def test_transactions_are_large_only_on_an_sqlite_file_that_nobody_else_has_open(store, make_settings, write, tmp_path):
+    pairs = [(str(n % 101), str(n % 103)) for n in range(10_050)]
     items = write("items.csv", "id,title\n" + "".join(f"{n},Salt\n" for n in range(1_050)))
-    events = write("events.csv", "user,item\n" + "".join(f"{n % 101},{n % 103}\n" for n in range(10_050)))
+    events = write("events.csv", "user,item\n" + "".join(f"{user},{item}\n" for user, item in pairs + pairs[:9]))
     import_into(store, items, events)
-    assert sum(1 for _ in store.changes()) == 11_100
+    assert position(store) == (2 if store.database.embedded else 4)
+    with store.view() as view:
+        assert [item.post.id for item in view.posts()] == list(map(str, range(1_050)))
+        assert [(event.user, event.item) for event in view.events()] == pairs
+
+    settings = make_settings(data_dir=tmp_path / "served")
+    with Store.open(settings) as service, Store.open(settings) as importer:
+        import_into(importer, items, events)
+        assert (position(service), exported(service)) == (4, exported(store))
 
 
 @pytest.fixture
