@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 
 from app.store import Store
 from app.store.models import CHUNKS_PER_TRANSACTION, Chunk, Model
+from app.training.spilling import evict
 
 logger = logging.getLogger(__name__)
 
@@ -89,6 +90,7 @@ def _cut(array: NDArray[Any], start: int) -> Iterator[Chunk]:
         piece = data[offset : offset + _CHUNK_BYTES]
         if piece.max():
             yield Chunk(start + offset, piece.tobytes())
+    evict(array)
 
 
 def _map_copy(store: Store, model: Model) -> mmap.mmap:

@@ -6,9 +6,10 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from app import logs
 from app.settings import Settings
@@ -18,6 +19,7 @@ from app.store.models import Model
 from app.training import snapshots
 from app.training.engines import catch_up, restore
 from app.training.runner import Setback, Success
+from app.training.spilling import spill
 from app.training.word_vectors import VectorsError, give_vectors
 from core.engine import Engine, LayoutError, snapshot_format
 from core.queries import ItemQuery, TagQuery
@@ -31,13 +33,30 @@ _UNGATED = {
 }
 
 
+class _Saved(NamedTuple):
+    success: Success
+    answers: list[object]
+    """The trained engine's `_sample_answers`."""
+
+
 def work(store: Store, job: Job, progress: Callable[[float], None]) -> Success | Setback:
+    saved = _train_and_save(store, job, progress)  # the engines end with it, and make room for the snapshot's copy
+    if isinstance(saved, Setback):
+        return saved
+    if fault := _snapshot_fault(store, saved.success.model, saved.answers):
+        return Setback("failed", f"The new model's snapshot cannot serve: {fault}.")
+    return saved.success
+
+
+def _train_and_save(store: Store, job: Job, progress: Callable[[float], None]) -> _Saved | Setback:
+    to_disk = partial(spill, store.settings)
     with store.view() as view:
-        engine = catch_up(Engine(), view)
         serving = store.models.get(view.head.model)
         incumbent = _incumbent(store, job, serving)
         if isinstance(incumbent, Engine):
-            catch_up(incumbent, view)
+            catch_up(incumbent, view).move_arrays(to_disk)
+        engine = catch_up(Engine(), view)
+    engine.models.spill_with(to_disk)
     topics = _topics(job, serving)
     try:
         if store.settings.word_vectors:
@@ -65,13 +84,13 @@ def work(store: Store, job: Job, progress: Callable[[float], None]) -> Success |
     comparison = outcome.comparison._asdict() if isinstance(incumbent, Engine) else not_compared(incumbent)
     if outcome.rejection_reason:
         return Setback("rejected", outcome.rejection_reason, outcome.scores, comparison)
-    arrays = engine.to_arrays()
+    del incumbent
+    answers, arrays = _sample_answers(engine), engine.to_arrays()
     model = snapshots.save(
         store, arrays, version=job.id, position=engine.position, format=snapshot_format(), scores=outcome.scores
     )
-    if fault := _snapshot_fault(store, model, engine):
-        return Setback("failed", f"The new model's snapshot cannot serve: {fault}.")
-    return Success(model._replace(topics=engine.models.topics.count, topics_chosen=topics is not None), comparison)
+    model = model._replace(topics=engine.models.topics.count, topics_chosen=topics is not None)
+    return _Saved(Success(model, comparison), answers)
 
 
 def _incumbent(store: Store, job: Job, serving: Model | None) -> Engine | str:
@@ -91,13 +110,13 @@ def _topics(job: Job, serving: Model | None) -> int | Literal["auto"] | None:
     return None if job.topics == "default" else job.topics
 
 
-def _snapshot_fault(store: Store, model: Model, trained: Engine) -> str | None:
+def _snapshot_fault(store: Store, model: Model, answers: list[object]) -> str | None:
     """Load the snapshot from the database as a worker will, and see that it answers as the engine that was saved."""
     try:
         loaded = Engine().restore(snapshots.load(store, model))
     except (snapshots.DamagedError, LayoutError) as error:
         return str(error)
-    return None if _sample_answers(loaded) == _sample_answers(trained) else "it answers otherwise than the model did"
+    return None if _sample_answers(loaded) == answers else "it answers otherwise than the model did"
 
 
 def _sample_answers(engine: Engine) -> list[object]:

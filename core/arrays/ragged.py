@@ -67,19 +67,32 @@ class Ragged(State):
             done, self.used, wanted = _reserve(self.spans, pool, self.pool.itemsize, self.used, indices, sizes, done)
             if done < len(indices):
                 self.spans = with_room(self.spans, int(indices.max()) + 1)
-                self.pool = with_room(
-                    self.pool, self.used + max(wanted, int((sizes - self.sizes(indices))[done:].sum()))
-                )
+                more = max(wanted, int((sizes - self.sizes(indices))[done:].sum()))
+                if self.used + more > len(self.pool):
+                    self._enlarge(more)
 
     def pack(self, slack: float = 0.0) -> None:
         """Close the gaps that moved and emptied rows left behind, leaving each row a share of its size to grow in."""
+        self._lay_out(self.spans["size"] + (self.spans["size"] * slack).astype(np.int64), 1)
+
+    def _enlarge(self, more: int) -> None:
+        self.pool = with_room(self.pool, self.used + more)
+
+    def _lay_out(self, rooms: Array, more: int) -> None:
+        """Copy the rows end to end, each with so much room, into a pool that has at least `more` to spare."""
         old, self.spans = self.spans, np.zeros(len(self.spans), SPAN)
-        self.spans["size"] = old["size"]
-        self.spans["room"] = room = old["size"] + (old["size"] * slack).astype(np.int64)
-        self.spans["start"] = np.cumsum(room) - room
-        self.used = int(room.sum())
-        source, self.pool = self.pool, with_room(self.pool[:0], self.used + 1)
+        self.spans["size"], self.spans["room"] = old["size"], rooms
+        self.spans["start"] = np.cumsum(rooms) - rooms
+        self.used = int(rooms.sum())
+        source, self.pool = self.pool, with_room(self.pool[:0], self.used + more)
         _copy(old, source.view(np.uint8), self.spans, self.pool.view(np.uint8), source.itemsize)
+
+
+class GrowingRows(Ragged):
+    """Rows that keep growing leave gaps of twice their size behind them. These are closed whenever the pool is full."""
+
+    def _enlarge(self, more: int) -> None:
+        self._lay_out(self.spans["room"], more)
 
 
 class Strings(Ragged):

@@ -4,7 +4,7 @@ A snapshot holds those arrays with their spare room. Mapped copy-on-write, they 
 writes to a page, so there is no separate "base" and "changes since" for a kernel to consult.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -36,6 +36,14 @@ class State:
                 saved = arrays[prefix + name]
                 setattr(self, name, saved if isinstance(value, np.ndarray) else saved.item())
         return self
+
+    def move_arrays(self, move: Callable[[Array], Array]) -> None:
+        """Replace each array with the equal one that `move` gives. Each is let go of before the next is moved."""
+        for name in [name for name, _ in self._parts()]:
+            if isinstance(value := getattr(self, name), State):
+                value.move_arrays(move)
+            elif isinstance(value, np.ndarray):
+                setattr(self, name, move(value))
 
     def _parts(self) -> list[tuple[str, Any]]:
         return [(name, value) for name, value in vars(self).items() if not name.startswith("_")]

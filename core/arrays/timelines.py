@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from core.arrays.ragged import Ragged, Rows
+from core.arrays.ragged import GrowingRows, Rows
 from core.jit import Array, kernel, leaf
 
 POSTING = np.dtype([("at", np.float64), ("order", np.int32), ("id", np.int32), ("value", np.float32)])
 
 
-class Timelines(Ragged):
+class Timelines(GrowingRows):
     """Rows of postings, sorted by time and then by `order`, so that the newest few are a row's tail.
 
     Postings with the same time and order are one, whose value is their sum; one whose value is not positive is dropped.

@@ -32,6 +32,15 @@ class Models(State):
         self.tag_vectors = TagVectors()
         self.factors = ItemFactors()
         self.popular: Array = NO_IDS  # items, by the interest that they had drawn at the last fit
+        self._spill: Callable[[Array], Array] = np.asarray
+
+    def spill_with(self, move: Callable[[Array], Array]) -> None:
+        """Say how a trainer moves an array out of memory. `move` gives an equal array, such as a mapped file."""
+        self._spill = move
+
+    def spill(self) -> None:
+        """Make room for work that reads little of these arrays."""
+        self.move_arrays(self._spill)
 
     def update(self, most: int, seed: int) -> None:
         """Pass some of the items that changed through the particle filter, the last to change first."""
@@ -51,10 +60,12 @@ class Models(State):
     def fit_topics(
         self, topics: int | None, cluster: Cluster, effort: float, progress: Callable[[float], None]
     ) -> None:
-        self.topics = training.train(
-            self.visible_documents(), topics=topics, cluster=cluster, effort=effort, progress=progress
-        )
+        self.topics = TopicModel()  # two need not be held at once
         self.site.touched.clear()
+        visible = self.visible_documents()
+        self.spill()
+        self.topics = training.train(visible, topics=topics, cluster=cluster, effort=effort, progress=progress)
+        self.spill()
 
     def visible_documents(self) -> Documents:
         return documents(self.site, self.site.catalogue[0]["id"])

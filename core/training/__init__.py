@@ -32,6 +32,8 @@ def train(
     nothing is rejected.
     """
     models, site, scores = engine.models, engine.models.site, {}
+    models.spill()  # since packing copies
+    site.pack()
     with Threads(THREADS) as threads:
         workers = cluster or threads
         if topics == "auto":
@@ -44,9 +46,9 @@ def train(
         engine.pipelines[task].ranker = backtest.ranker(task)
     engine.trained_interactions = site.interactions.size
     fault = final_fault(engine, backtest) if gate else None
-    site.pack()
     comparison, worse = Comparison("not compared", "There is no serving model to compare it with.", {}), None
     if incumbent is not None:
+        models.spill()
         comparison, worse = compare(site, backtest.test_rounds, backtest.blend_scores, incumbent)
     progress(1.0)
     return Outcome(backtest.report() | scores, comparison, (worse or fault) if gate else None)

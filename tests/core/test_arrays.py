@@ -39,6 +39,14 @@ def test_rewriting_a_row_takes_no_more_room():
     assert strings.used == 100
 
 
+def test_timelines_that_keep_growing_leave_few_gaps():
+    timelines, rows = Timelines(), np.arange(50)
+    for step in range(500):
+        timelines.add(rows, rows + step, np.ones(50), at=step)
+        assert len(timelines.pool) <= 2 * 50 * (step + 2)
+    assert [timelines[row]["id"].tolist() for row in rows] == [list(range(row, row + 500)) for row in rows]
+
+
 def test_index(rng):
     index, twin = Index(), {}
     for _ in range(20):

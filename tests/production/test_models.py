@@ -1,13 +1,15 @@
 """What a job says of its model, and what the owner's choices survive."""
 
 import random
+from tempfile import TemporaryFile
 
 import pytest
 
+from app.schemas import EventIn, ItemIn
 from app.store import Store
-from app.training import snapshots
+from app.training import retrain, snapshots, spilling
 from core.engine import Engine
-from tests.app.sample import POSTS, populate
+from tests.app.sample import EVENTS, POSTS, START, populate
 from tests.app.served import served
 from tests.core.sites import SUBJECTS
 from tests.servers import eventually
@@ -85,6 +87,32 @@ def test_a_gated_job_says_how_its_model_compared(settings):
         job = api.retrain(force=False)
         assert (job["state"], job["comparison"]["verdict"]) == ("succeeded", "same")
         assert job["comparison"]["tasks"]["tags"]["cases"] >= 20
+
+
+def test_spilling_arrays_to_disk_changes_no_model_and_no_comparison(make_settings, tmp_path, monkeypatch):
+    def second_model(name):
+        with Store.open(make_settings(data_dir=tmp_path / name, job_lease=600)) as store:
+            store.put_items([ItemIn(**post) for post in POSTS])
+            store.add_events([EventIn(**event) for event in EVENTS])
+            retrain(store.settings, force=True, topics=4)
+            later = enumerate(POSTS * 5, START + 10**6)
+            store.put_items([ItemIn(**post | {"id": at, "created_at": at}) for at, post in later])
+            job = retrain(store.settings, force=False)
+            arrays = snapshots.load(store, store.models.get(job.model))
+            return job.scores, job.comparison, {name: arrays[name].tobytes() for name in arrays if name != "mark"}
+
+    def temporary_file(**options):
+        files.append(options)
+        if len(files) % 4 == 0:
+            raise OSError("No space left on device")
+        return TemporaryFile(**options)
+
+    in_memory, files = second_model("in memory"), []
+    monkeypatch.setattr(spilling, "SMALLEST", 2**12)
+    monkeypatch.setattr(spilling, "TemporaryFile", temporary_file)
+    assert second_model("spilled") == in_memory
+    assert len(files) > 20
+    assert in_memory[1]["tasks"]
 
 
 def test_the_gate_rejects_a_model_that_learnt_from_a_flood_of_spam(settings):

@@ -24,6 +24,7 @@ FULL_SWEEP_TOKENS = 600_000
 """Larger corpora get fewer sweeps."""
 BURN_IN = 0.6
 SPARE_TOKENS = 0.125
+_TAGGINGS_AT_ONCE = 2**21
 
 
 def train(
@@ -88,8 +89,10 @@ def _build(model: TopicModel, items: Array, bounds: Array, tokens: Array, vocabu
     model.peaks.cover(model.counts, np.arange(size))
     model.thresholds, model.pooled_threshold = fit_thresholds(model.counts.tables, model.tokens.rows)
 
-    taggings = tokens[_have_taggers(tokens)]
-    model.user_tags.record(taggings[np.argsort(taggings["key"])], ADD)  # in tag order, rows grow at their ends
+    taggings = np.flatnonzero(_have_taggers(tokens))
+    taggings = taggings[np.argsort(tokens["key"][taggings])]  # in tag order, rows grow at their ends
+    for start in range(0, len(taggings), _TAGGINGS_AT_ONCE):
+        model.user_tags.record(tokens[taggings[start : start + _TAGGINGS_AT_ONCE]], ADD)
     model.user_tags.pack()
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.arrays.ragged import Ragged, Rows
+from core.arrays.ragged import GrowingRows, Rows
 from core.jit import Array, kernel
 from core.models.topics.counts import prior_mass
 from core.models.topics.tokens import MAX_TOPICS, TAG, TOPIC_BITS, VOTES, index_of, kind_of, tagger_of, vote
@@ -14,7 +14,7 @@ BUDGET = 200_000
 """About the most entries that one sum over users reads."""
 
 
-class UserTagCounts(Ragged):
+class UserTagCounts(GrowingRows):
     """A row to each user, sorted by cell."""
 
     def __init__(self) -> None:
