@@ -1,10 +1,10 @@
 """How time and memory grow with a site.
 
-    python -m benchmarks.scale [POSTS ...]
+    python -m benchmarks.scale [POSTS ...] [--import-only]
 
 Each site is made up by `benchmarks.sites`, then imported, trained and served by the `tagloom` command, on SQLite.
 A site has 20 events a post, and 10 million at most. Above 100,000 posts they are short, but drafts never are.
-Memory is measured as Linux does it.
+Last, it grows by a tenth and is retrained, with the gate. Memory is measured as Linux does it.
 """
 
 import argparse
@@ -18,27 +18,33 @@ import psutil
 
 from benchmarks.client import Connection, Request, get, suggestion, uncached_list
 from benchmarks.report import print_table
-from benchmarks.servers import Installation, Server, compile_kernels, installed, run
+from benchmarks.servers import Installation, Server, Usage, compile_kernels, installed, run
 from benchmarks.sites import WORDS, Site
 
 MB = 2**20
 SHORT_WORDS = 40
 
 
-def measure(posts: int, requests: int) -> dict[str, float]:
+def measure(posts: int, requests: int, import_only: bool) -> dict[str, float]:
     events, words = min(20 * posts, 10_000_000), WORDS if posts <= 100_000 else SHORT_WORDS
     with installed() as site:
-        files = site.folder / "files"
-        # In another process, since a child's peak memory counts from its parent's.
-        run([sys.executable, "-m", "benchmarks.sites", files, str(posts), str(events), f"--words={words}"])
-        loading = site.run("import", "--no-train", files / "posts.jsonl", files / "events.csv")
-        sizes = {"events": events, "words in a post": words, "import, s": loading.seconds}
-        return sizes | training(site) | serving(site, posts, requests)
+
+        def load(*options: str) -> Usage:
+            files, sizes = site.folder / "files", [str(posts), str(events), f"--words={words}"]
+            # In another process, since a child's peak memory counts from its parent's.
+            run([sys.executable, "-m", "benchmarks.sites", files, *sizes, *options])
+            return site.run("import", "--no-train", files / "posts.jsonl", files / "events.csv")
+
+        found = {"events": events, "words in a post": words, **_costs("import", load())}
+        if not import_only:
+            found |= _costs("training", site.run("train", "--force")) | serving(site, posts, requests)
+            load("--growth")
+            found |= _costs("retrain beside an incumbent", site.run("train"))
+        return found
 
 
-def training(site: Installation) -> dict[str, float]:
-    usage = site.run("train", "--force")
-    return {"training, s": usage.seconds, "training's peak RSS, MB": usage.peak_bytes / MB}
+def _costs(name: str, usage: Usage) -> dict[str, float]:
+    return {f"{name}, s": usage.seconds, f"{name}, peak RSS, MB": usage.peak_bytes / MB}
 
 
 def serving(site: Installation, posts: int, requests: int) -> dict[str, float]:
@@ -92,13 +98,14 @@ def main() -> None:
     parser.add_argument("sizes", type=int, nargs="*", default=[10_000, 100_000, 1_000_000], metavar="POSTS")
     parser.add_argument("--requests", type=int, default=1000, help="in each quarter, of each kind")
     parser.add_argument("--compiled", action="store_true", help="skip the small first run that compiles the kernels")
+    parser.add_argument("--import-only", action="store_true", help="neither train nor serve")
     options = parser.parse_args()
 
-    if not options.compiled:
+    if not (options.compiled or options.import_only):
         compile_kernels()
     results = []
     for size in options.sizes:
-        results.append(found := measure(size, options.requests))
+        results.append(found := measure(size, options.requests, options.import_only))
         print(f"{size:,} posts:", "; ".join(f"{name}: {_figure(found[name])}" for name in found), file=sys.stderr)
     header = [f"{size:,} posts" for size in options.sizes] + [f"growth to {size:,}" for size in options.sizes[1:]]
     rows = (
@@ -106,6 +113,10 @@ def main() -> None:
         for name in results[0]
     )
     print_table(["", *header], rows)
+    for (small, a), (large, b) in pairwise(zip(options.sizes, results, strict=True)):
+        times = b["import, s"] / a["import, s"]
+        print(f"Importing {large / small:.3g}× the posts and {b['events'] / a['events']:.3g}× the events", end=" ")
+        print(f"took {times:.1f}× the time.")
 
 
 if __name__ == "__main__":

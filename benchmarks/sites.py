@@ -7,7 +7,7 @@ law. People lean to their own two topics, and readers to posts that are fresh an
 """
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise, product
 from pathlib import Path
 
@@ -107,12 +107,15 @@ class Site:
                 yield f"u{user}", kind, "" if kind == "search" else f"p{item}", tag, at
 
     def write(self, folder: Path, events: int, words: int = WORDS) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        with (folder / "posts.jsonl").open("wb") as lines:
-            lines.writelines(orjson.dumps(post) + b"\n" for post in self.posts(words))
-        with (folder / "events.csv").open("w") as rows:
-            rows.write("user,kind,item,tags,at\n")
-            rows.writelines(f"{user},{kind},{item},{tag},{at}\n" for user, kind, item, tag, at in self.events(events))
+        _write_files(folder, self.posts(words), self.events(events))
+
+    def write_growth(self, folder: Path, events: int, words: int = WORDS) -> None:
+        """A tenth as much again, which is what starts a retrain. Its events go to old posts of every age."""
+        drafts, end = enumerate(self.drafts(self.size // 10, words), self.size), START + SPAN
+        posts = ({"id": f"p{number}", "created_at": START + SPAN * number // self.size, **it} for number, it in drafts)
+        _write_files(
+            folder, posts, ((*event[:4], end + (event[4] - START) // 10) for event in self.events(events // 10))
+        )
 
     def _choose_topics(self, rng: Generator, users: Array) -> Array:
         own = self._tastes[users, rng.integers(2, size=len(users))]
@@ -145,6 +148,15 @@ class Site:
             }
 
 
+def _write_files(folder: Path, posts: Iterable[Json], events: Iterable[tuple[str, str, str, str, int]]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "posts.jsonl").open("wb") as lines:
+        lines.writelines(orjson.dumps(post) + b"\n" for post in posts)
+    with (folder / "events.csv").open("w") as rows:
+        rows.write("user,kind,item,tags,at\n")
+        rows.writelines(f"{user},{kind},{item},{tag},{at}\n" for user, kind, item, tag, at in events)
+
+
 def _spell(number: int) -> str:
     """A word of two syllables or more, and another for each number."""
     number, word = number + len(_SYLLABLES), ""
@@ -161,8 +173,10 @@ def main() -> None:
     parser.add_argument("events", type=int)
     parser.add_argument("--words", type=int, default=WORDS, help="in the average post")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--growth", action="store_true", help="write the tenth more that the site gains next")
     options = parser.parse_args()
-    Site(options.posts, options.seed).write(options.folder, options.events, options.words)
+    site = Site(options.posts, options.seed)
+    (site.write_growth if options.growth else site.write)(options.folder, options.events, options.words)
 
 
 if __name__ == "__main__":
