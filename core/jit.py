@@ -1,12 +1,13 @@
 """How kernels are compiled."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 import numpy.typing as npt
 from llvmlite import ir
+from numba.core.registry import CPUDispatcher
 from numba.extending import intrinsic
 
 Array = npt.NDArray[Any]
@@ -15,8 +16,39 @@ Int64s = npt.NDArray[np.int64]
 Float32s = npt.NDArray[np.float32]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_njit: Any = numba.njit
-_OPTIONS = {"cache": True, "nogil": True, "fastmath": {"reassoc", "contract", "arcp", "nsz"}, "error_model": "numpy"}
+_OPTIONS = {
+    "nopython": True,
+    "nogil": True,
+    "fastmath": {"reassoc", "contract", "arcp", "nsz"},
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
+
+
+class _Callee(CPUDispatcher):
+    """A kernel as other kernels call it. numba would compile it anew for each literal and each width of integer."""
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        return super().get_call_template([_widened(arg) for arg in args], kws)
+
+
+def _widened(kind: Any) -> Any:
+    return (
+        numba.int64 if isinstance(kind, numba.types.Integer) and kind != numba.uint64 else numba.types.unliteral(kind)
+    )
+
+
+class _Kernel(CPUDispatcher):
+    """A kernel as Python calls it. Its callee is spared the code to unpack arguments, which is slow to compile."""
+
+    def __init__(self, function: Callable[..., Any], **options: Any) -> None:
+        super().__init__(function, targetoptions=_OPTIONS | options)
+        self._callee = _Callee(function, targetoptions=_OPTIONS | options | {"no_cpython_wrapper": True})
+        self.enable_caching()
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self._callee._numba_type_
 
 
 def kernel(function: Function) -> Function:
@@ -24,12 +56,12 @@ def kernel(function: Function) -> Function:
 
     Sums may be reordered so that they vectorise; infinities and NaN keep their meaning. numba cannot type `:=`.
     """
-    return _njit(**_OPTIONS)(function)
+    return cast(Function, _Kernel(function))
 
 
 def leaf(function: Function) -> Function:
     """A kernel for inner loops. It may allocate nothing and return no array, and in exchange counts no references."""
-    return _njit(**_OPTIONS, _nrt=False)(function)
+    return cast(Function, _Kernel(function, _nrt=False))
 
 
 def _float_bits(_: object, value: object) -> Any:
@@ -37,4 +69,13 @@ def _float_bits(_: object, value: object) -> Any:
     return numba.int32(numba.float32), lambda _, builder, __, values: builder.bitcast(values[0], ir.IntType(32))
 
 
+def _float_of_bits(_: object, bits: object) -> Any:
+    """In a kernel: the reverse."""
+    return numba.float32(numba.int32), lambda _, builder, __, values: builder.bitcast(values[0], ir.FloatType())
+
+
 float_bits: Any = intrinsic(_float_bits)
+float_of_bits: Any = intrinsic(_float_of_bits)
+
+unsigned: Any = np.uint64
+"""An unsigned index spares an access the check for a negative one."""

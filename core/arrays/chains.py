@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.arrays.state import State, with_room
-from core.jit import Array, Int32s, kernel
+from core.jit import Array, Int32s, kernel, leaf
 
 Links = tuple[Int32s, Int32s]
 """`Chains` as kernels take them: each group's last member and each member's previous one, both plus one."""
@@ -43,16 +43,16 @@ class Chains(State):
         return _members(self.links, np.asarray(groups, np.int64))
 
 
-@kernel
-def members(links: Links, group: int) -> list[int]:
-    """The newest first."""
-    last, previous = links
-    found = []
-    member = last[group] - 1 if 0 <= group < len(last) else -1
-    while member >= 0:
-        found.append(member)
-        member = previous[member] - 1
-    return found
+@leaf
+def last_member(links: Links, group: int) -> int:
+    """The newest, or -1."""
+    return links[0][group] - 1 if 0 <= group < len(links[0]) else -1
+
+
+@leaf
+def previous_member(links: Links, member: int) -> int:
+    """The one that joined its group before it, or -1."""
+    return links[1][member] - 1
 
 
 @kernel
@@ -65,4 +65,13 @@ def _join(links: Links, size: int, groups: Array) -> None:
 
 @kernel
 def _members(links: Links, groups: Array) -> Array:
-    return np.array([member for group in groups for member in members(links, group)])
+    found, size = np.empty(0, np.int64), 0
+    for fills in range(2):  # the first pass counts
+        found, size = np.empty(size, np.int64), 0
+        for group in groups:
+            member = last_member(links, group)
+            while member >= 0:
+                if fills:
+                    found[size] = member
+                member, size = previous_member(links, member), size + 1
+    return found

@@ -1,7 +1,6 @@
 """Rows of different lengths in one pool."""
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -105,9 +104,7 @@ class Strings(Ragged):
         return str(self[index].data, "utf-8")
 
     def get_all(self, indices: Array) -> list[str]:
-        sizes, values = self.gather(indices)
-        data = values.tobytes()
-        return [data[start:end].decode() for start, end in pairwise(accumulate(sizes.tolist(), initial=0))]
+        return list(map(bytes.decode, _ended(self.rows, _indices(indices)).tobytes().split(b"\xff")[:-1]))
 
     def set(self, indices: Array, strings: Sequence[str]) -> None:
         encoded = [string.encode() for string in strings]
@@ -131,13 +128,30 @@ def _sizes(spans: Array, indices: Array) -> Array:
 def _places(spans: Array, indices: Array) -> Array:
     """Where in the pool the rows' values lie."""
     sizes = _sizes(spans, indices)
-    places = np.empty(sizes.sum(), np.int64)
-    n = 0
+    total = n = 0
+    for size in sizes:
+        total += size
+    places = np.empty(total, np.int64)
     for i, index in enumerate(indices):
         for offset in range(sizes[i]):
             places[n] = spans[index].start + offset
             n += 1
     return places
+
+
+@kernel
+def _ended(strings: Rows, indices: Array) -> Array:
+    """The rows end to end, each followed by the byte 0xFF, which UTF-8 never uses."""
+    size = len(indices)
+    for index in indices:
+        size += len(row(strings, index))
+    data, end = np.empty(size, np.uint8), 0
+    for index in indices:
+        string = row(strings, index)
+        _move(string, data[end:], len(string))
+        end += len(string) + 1
+        data[end - 1] = 0xFF
+    return data
 
 
 @kernel

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from core.jit import Array, Float32s, Int64s, float_bits, kernel, leaf
+from core.jit import Array, Float32s, Int64s, float_bits, kernel, leaf, unsigned
 
 _FAR = 2**62
 
@@ -27,19 +27,19 @@ def score_buffer(most: int, columns: int) -> SparseScores:
 @kernel
 def sum_by_id(ids: Array, values: Array) -> SparseScores:
     """Each id once, in order of first appearance, with the sum of its rows."""
-    (_, seen), places = _number(ids, 2)
+    (_, seen), places = numbered(ids, 2)
     return seen[1:], _sums(places, values, len(seen))
 
 
 @kernel
 def distinct(ids: Array) -> Array:
-    return _number(ids, 2)[0][1][1:]
+    return numbered(ids, 2)[0][1][1:]
 
 
 @kernel
 def id_table(ids: Array) -> IdTable:
     """A hash table in which `position` finds ids, by their order of first appearance."""
-    return _number(ids, 4)[0]
+    return numbered(ids, 4)[0]
 
 
 @leaf
@@ -102,27 +102,30 @@ def top_positive(scores: Array, n: int) -> Array:
 
 
 @kernel
-def top_k(sparse: SparseScores, n: int, allowed: Array, column: int = 0) -> SparseScores:
+def top_ids(sparse: SparseScores, n: int, allowed: Array, column: int) -> Array:
     """Of scores with distinct ids, the `n` highest by one column. An id must be `allowed` and its value positive."""
     ids, values = sparse
-    scores = np.zeros(len(ids), np.float32)
-    for i, id_ in enumerate(ids):
-        if allowed[id_]:
-            scores[i] = values[i, column]
-    best_ids, best_values = score_buffer(min(n, len(ids)), values.shape[1])
-    size = 0
-    for i in top(scores, n):
+    scores = np.empty(len(ids), np.float32)
+    for i in range(len(ids)):
+        scores[i] = values[i, column] * np.float32(allowed[unsigned(ids[i])])
+    best, size = top(scores, n), 0
+    for i in best:
         if scores[i] > 0:
-            best_ids[size] = ids[i]
-            for other in range(values.shape[1]):
-                best_values[size, other] = values[i, other]
+            best[size] = ids[i]
             size += 1
-    return best_ids[:size], best_values[:size]
+    return best[:size]
+
+
+def top_k(sparse: SparseScores, n: int, allowed: Array) -> SparseScores:
+    """The same by the first column, with their values."""
+    ids = top_ids(sparse, n, allowed, 0)
+    return ids, scores_of(sparse, ids)
 
 
 @kernel
-def _number(ids: Array, room: int) -> tuple[IdTable, Array]:
-    """Number the ids from 1, in order of first appearance. Returns their table, and the number of each."""
+def numbered(ids: Array, room: int) -> tuple[IdTable, Array]:
+    """Number the ids from 1, in order of first appearance. Returns their table, with `room` slots to an id, and the
+    number of each."""
     size = 16
     while size < room * len(ids):
         size *= 2
@@ -156,7 +159,12 @@ def _slot(table: IdTable, id_: int) -> Any:
 def _sums(places: Array, values: Array, size: int) -> Array:
     """Add each row of values to its place. Place 0 is thrown away."""
     sums = np.zeros((size, values.shape[1]), np.float32)
-    for column in range(values.shape[1]):
+    if values.shape[1] < 8:
+        for column in range(values.shape[1]):
+            for entry in range(len(places)):
+                sums[places[entry], column] += values[entry, column]
+    else:
         for entry in range(len(places)):
-            sums[places[entry], column] += values[entry, column]
+            for column in range(values.shape[1]):
+                sums[places[entry], column] += values[entry, column]
     return sums[1:]

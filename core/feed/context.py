@@ -5,17 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
-from core.arrays.scores import NO_IDS, SparseScores, top_k
+from core.arrays.scores import NO_IDS, SparseScores, top_ids
 from core.arrays.timelines import POSTING, newest
 from core.jit import Array, kernel
 from core.models.all import Models
 from core.queries import ItemFilter
 from core.ranking.filter import Filter
 from core.ranking.listing import quoted_title
-from core.ranking.signal import Context
+from core.ranking.signal import Columns, Context
 from core.site.interactions import DISMISS, FAINT, LIKE, POST, STRENGTH, TAG, VIEW
 from core.site.names import NONE
-from core.site.similarity import TOP_TERMS, tag_cosines, tag_profile, text_cosines, text_profile
+from core.site.similarity import TOP_TERMS, tag_profile, text_profile
 from core.site.site import Site
 
 REMEMBERED = 300  # of the user's newest interactions
@@ -23,6 +23,7 @@ TAGGED_ITEMS, WORDED_ITEMS = 30, 16  # of those: whose tags, and whose words, ma
 _SUBJECT_SHARE = 0.7  # of the score, for a user who has only viewed
 _BEST_ON_SUBJECT = 0.25  # the chance that they choose the most similar item, if they keep to their subject
 _CLEAR_SUBJECT = 0.2  # a lower similarity than this never counts as the best
+_FADING = (1 + np.arange(REMEMBERED) / 3) ** -1.5  # by the number of later items
 _VERBS = {POST: "wrote", TAG: "tagged", LIKE: "liked"}
 
 
@@ -31,7 +32,8 @@ class UserContext(Context):
 
     `history` is all their postings, oldest first. `items` are the latest that they showed interest in, newest first,
     and `postings` those items' postings. `weights` is (items, 2): the interest shown, and the same fading with each
-    later item. Items of one moment fade alike, since coarse dates say nothing of their order.
+    later item. Items of one moment fade alike, since coarse dates say nothing of their order. `viewing` is the share
+    of the fading weight that is on items which they only viewed.
     """
 
     def __init__(
@@ -41,7 +43,8 @@ class UserContext(Context):
         self.history = self.site.counts.history[user]
         if len(viewed):
             self.history = _with_views(self.site, self.history, viewed)
-        self.items, self.weights, self.postings, self.dismissed = _recall(self.history, self.site.interactions.kind)
+        recalled = _recall(self.history, self.site.interactions.kind)
+        self.items, self.weights, self.postings, self.dismissed, self.viewing = recalled
         self.filter = Filter(self.site, conditions)
         self.filter.exclude(self.history["id"])
 
@@ -50,23 +53,19 @@ class UserContext(Context):
 
     def best_items(self, scores: SparseScores | None, n: int) -> Array:
         """The `n` allowed items that score highest in the first column."""
-        return NO_IDS if scores is None else top_k(scores, n, self.filter.allowed, 0)[0]
+        return NO_IDS if scores is None else top_ids(scores, n, self.filter.allowed, 0)
 
-    def rescore(self, candidates: Array, scores: Array, n: int) -> Array:
+    def rescore(self, candidates: Array, scores: Array, n: int, feature: Columns) -> Array:
         """Mix in each candidate's similarity to the latest items, as far as those were only viewed.
 
         Someone who is browsing wants more on their subject, and a site's history seldom says so: it has few views, or
         they went to what its front page offered.
         """
-        fading = self.weights[:, 1]
-        viewing = fading @ (self.weights[:, 0] == STRENGTH[VIEW]) / (fading.sum() + 1e-9)
-        if not viewing:
+        if not self.viewing:
             return scores
-        similarity = self.tag_cosines(candidates)[:, 1] + self.text_cosines(candidates)[:, 1]
-        if len(self.dismissed):
-            similarity *= 1 - tag_cosines(self.site, tag_profile(self.site, self.dismissed[:10]), candidates)[:, 0]
+        similarity = (feature("recent_tags") + feature("recent_text")) * (1 - feature("dismissed_tags"))
         on_subject = _BEST_ON_SUBJECT * (similarity / similarity.max(initial=_CLEAR_SUBJECT)) ** 3
-        return scores + np.float32(_SUBJECT_SHARE * viewing) * (on_subject - scores)
+        return scores + np.float32(_SUBJECT_SHARE * self.viewing) * (on_subject - scores)
 
     @cached_property
     def tags(self) -> SparseScores:
@@ -77,12 +76,6 @@ class UserContext(Context):
     def words(self) -> SparseScores:
         """Likewise, of their top terms."""
         return text_profile(self.site, self.items[:WORDED_ITEMS], self.weights[:WORDED_ITEMS], TOP_TERMS)
-
-    def tag_cosines(self, candidates: Array) -> Array:
-        return tag_cosines(self.site, self.tags, candidates)
-
-    def text_cosines(self, candidates: Array) -> Array:
-        return text_cosines(self.site, self.words, candidates, TOP_TERMS)
 
     def because(self, place: int) -> str:
         """What the user did with the item at that place of `items`: you liked “Dune”."""
@@ -102,7 +95,7 @@ def _with_views(site: Site, history: Array, viewed: Array) -> Array:
 
 
 @kernel
-def _recall(history: Array, kinds: Array) -> tuple[Array, Array, Array, Array]:
+def _recall(history: Array, kinds: Array) -> tuple[Array, Array, Array, Array, float]:
     recent = newest(history, REMEMBERED)
     items, dismissed = np.empty(len(recent), np.int64), np.empty(len(recent), np.int64)
     weights, postings = np.empty((len(recent), 2), np.float32), np.empty(len(recent), history.dtype)
@@ -114,14 +107,14 @@ def _recall(history: Array, kinds: Array) -> tuple[Array, Array, Array, Array]:
         elif posting.id != NONE and posting.value > FAINT:
             items[size], postings[size] = posting.id, posting
             size += 1
-    first, fading = 0, 0.0
+    first, fading, viewed, total = 0, 0.0, 0.0, 1e-9
     for i in range(size):
-        fading += (1 + i / 3) ** -1.5
+        fading += _FADING[i]
         if i + 1 == size or postings[i + 1].at != postings[i].at:
             for same in range(first, i + 1):
-                weights[same, 0], weights[same, 1] = (
-                    postings[same].value,
-                    postings[same].value * fading / (i + 1 - first),
-                )
+                value = weights[same, 0] = postings[same].value
+                weights[same, 1] = value * fading / (i + 1 - first)
+                total += weights[same, 1]
+                viewed += weights[same, 1] * (value == STRENGTH[VIEW])
             first, fading = i + 1, 0.0
-    return items[:size], weights[:size], postings[:size], dismissed[:dismissals]
+    return items[:size], weights[:size], postings[:size], dismissed[:dismissals], viewed / total

@@ -17,7 +17,7 @@ def recommend(pipeline: Pipeline[UserContext], context: UserContext, query: Item
     items, scores = by_method(context, query.method, query.n)
     kept = scores >= query.min_score
     why = [_FITS[query.method] if score else "among the newest that are left" for score in scores[kept].tolist()]
-    return Ranking(items[kept], scores[kept], [(reason,) * query.explain for reason in why])
+    return Ranking(items[kept], scores[kept].tolist(), [(reason,) * query.explain for reason in why])
 
 
 def by_method(context: UserContext, method: ItemMethod, n: int) -> tuple[Array, Array]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.arrays.scores import SparseScores, distinct, scores_of, top_k, top_positive
+from core.arrays.scores import SparseScores, distinct, scores_of, top_ids, top_positive
 from core.feed.context import UserContext
 from core.feed.signals.user_knn import nearest_users
 from core.jit import Array
@@ -24,7 +24,7 @@ def similar_users(models: Models, user: int, n: int) -> list[ScoredUser]:
 
     by_items, alike, _ = nearest_users(UserContext(models, user), n + 20)
     own = tags, weights = latest_tags(user)
-    leading = top_k(own, 5, site.tags.offered, 0)[0].tolist()
+    leading = top_ids(own, 5, site.tags.offered, 0).tolist()
     by_tags = [site.interactions.user[site.counts.taggings[tag]["order"][-n // 2 - 2 :]] for tag in leading]
     users = distinct(np.concatenate(([NONE, user], by_items, *by_tags)))[2:]
     cosines = np.array([np.vdot(scores_of(latest_tags(other), tags), weights) for other in users.tolist()], np.float32)

@@ -9,7 +9,7 @@ import numpy as np
 from core.arrays.ragged import Ragged, Rows, row
 from core.arrays.sparse import WEIGHTED, largest_by_row
 from core.arrays.state import State
-from core.jit import Array, kernel
+from core.jit import Array, kernel, unsigned
 from core.site.site import Site
 from core.site.words import document_frequency, idf, normalise
 
@@ -51,16 +51,14 @@ class TagClassifier(State):
         """For each of `tags`: about 1 for a text that has it and -1 for one that has not."""
         return _margins(words, values, self.weights.rows, self.biases)
 
-    def margins_without(self, item: int, given: Array, words: Array, values: Array) -> Array:
+    def left_out(self, margins: Array, item: int, given: Array) -> Array:
         """About the margins that a stored text would have had if it had not been a negative example.
 
         An example's dual variable is 2 · cost · its hinge loss, and lowers its own margin by that times its square.
         The other examples make up for part of this, so less is given back. `given` are the tags that it has.
         """
-        margins = self.margins(words, values)
-        if item < len(self.costs) and self.costs[item]:
-            margins += _OWN_SHARE * 2 * self.costs[item] * np.maximum(0, 1 + margins) * ~np.isin(self.tags, given)
-        return margins
+        cost = self.costs[item] if item < len(self.costs) else np.float32(0)
+        return margins + _OWN_SHARE * 2 * cost * np.maximum(0, 1 + margins) * ~np.isin(self.tags, given)
 
     @classmethod
     def fit(
@@ -175,6 +173,7 @@ def _coordinate_descent(
 def _margins(words: Array, values: Array, weights: Rows, biases: Array) -> Array:
     margins = biases.copy()
     for i, word in enumerate(words):
-        for weight in row(weights, word):
-            margins[weight.id] += weight.value * values[i]
+        own, value = row(weights, word), values[i]
+        for n in range(len(own)):
+            margins[unsigned(own[n].id)] += own[n].value * value
     return margins

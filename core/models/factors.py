@@ -134,7 +134,10 @@ def _nearest(quantised: Array, items: Array, user_vector: Array, allowed: Array,
             size += 1
             if size == _SEARCHED:
                 break
-    return np.array([found[i] for i in top(products[:size], n)])
+    best = top(products[:size], n)
+    for i in range(len(best)):
+        best[i] = found[best[i]]
+    return best
 
 
 @leaf

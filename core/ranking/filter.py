@@ -6,7 +6,7 @@ import numpy as np
 
 from core.arrays.scores import NO_IDS, SparseScores, distinct, id_table, position
 from core.arrays.timelines import Timelines
-from core.jit import Array, kernel
+from core.jit import Array, kernel, leaf, unsigned
 from core.queries import FINGERPRINT, ItemFilter
 from core.site.lookups import attribute_key, host_keys
 from core.site.names import NONE
@@ -19,6 +19,7 @@ FEW = 250
 
 _FILTERED_BREADTH = 3  # a filter takes away the obvious answers, so a search under one goes so much further
 _SPARE = 40  # candidates beyond the length of the list
+_ANY = ItemFilter()
 _NAMESAKES = 20  # items with one path that are looked at
 
 
@@ -29,12 +30,12 @@ class Filter:
         self.site = site
         self.allowed = site.items.visible.copy()
         self._breadth = 1
-        if conditions != ItemFilter():
+        if conditions != _ANY:
             self._apply(conditions)
             self._breadth = _FILTERED_BREADTH
 
     def exclude(self, items: Array) -> None:
-        self.allowed[items] = False
+        _mark(self.allowed, items, False)
 
     def keep(self, items: Array) -> Array:
         return items[self.allowed[items]]
@@ -50,7 +51,7 @@ class Filter:
 
     def search(self, profile: SparseScores, lists: Timelines, n: int, budget: int) -> Array:
         """Allowed items that share words or tags with a profile, as `core.site.similarity.search` finds them."""
-        return search(profile, lists.rows, self.allowed, self._breadth * n, self._breadth * budget)[0]
+        return search(self.site, profile, lists, self.allowed, self._breadth * n, self._breadth * budget)
 
     def newest(self, n: int) -> Array:
         return first_allowed(self.site.catalogue[0]["id"][::-1], self.allowed, n)
@@ -78,7 +79,8 @@ class Filter:
         if np.count_nonzero(self.allowed) <= max(FEW, n + _SPARE):
             items = np.flatnonzero(self.allowed)[::-1]
             return items[np.argsort(-self.site.items.born[items], kind="stable")]  # of equal scores, the newest wins
-        return self.fill(self.keep(distinct(np.concatenate(list(retrieved)))), n + _SPARE)
+        found = np.concatenate(list(retrieved))
+        return self.fill(first_allowed(found, self.allowed, len(found)), n + _SPARE)
 
     def _apply(self, conditions: ItemFilter) -> None:
         site, items = self.site, self.site.items
@@ -110,7 +112,7 @@ class Filter:
     def _keep_only(self, alternatives: Iterable[Array]) -> None:
         among = np.zeros_like(self.allowed)
         for items in alternatives:
-            among[items] = True
+            _mark(among, items, True)
         self.allowed &= among
 
     def _written_by(self, author: str) -> Array:
@@ -121,14 +123,22 @@ class Filter:
 
 @kernel
 def first_allowed(items: Array, allowed: Array, n: int) -> Array:
-    """The first `n` of `items` that the mask allows, as int64."""
+    """The first `n` distinct `items` that the mask allows, as int64."""
     found, size = np.empty(min(n, len(items)) + 1, np.int64), 0
     for item in items:
         if size == n:
             break
         found[size] = item
         size += allowed[item]
+        allowed[item] = False  # until the end, so that it is found once
+    _mark(allowed, found[:size], True)
     return found[:size]
+
+
+@leaf
+def _mark(mask: Array, items: Array, value: bool) -> None:
+    for i in range(len(items)):
+        mask[unsigned(items[i])] = value
 
 
 @kernel

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.jit import Array
-from core.ranking.ranker import HIDDEN_UNITS, Ranker, column_maxima, probability
+from core.ranking.ranker import HIDDEN_UNITS, Ranker, probability
 
 _BATCH = 32  # groups
 _WIDTH = 64  # candidates kept of one group
@@ -40,7 +40,7 @@ class Batch(NamedTuple):
     """Groups cut or padded to one width, all float32."""
 
     inputs: Array  # (groups, width, features)
-    maxima: Array  # (groups, 1, features)
+    maxima: Array  # (groups, features)
     relevant: Array  # (groups, width)
     weights: Array  # (groups, width): how many candidates each stands for; 0 for padding
 
@@ -57,7 +57,7 @@ def fit(start: Ranker, groups: Sequence[QueryGroup], config: RankerConfig = Rank
 
     # Descent works on standardised inputs. One that never varies becomes 0, and so keeps its starting weights.
     present = data.inputs[data.weights > 0]
-    mean, deviation, mean_maximum = present.mean(axis=0), present.std(axis=0), data.maxima.mean(axis=(0, 1))
+    mean, deviation, mean_maximum = present.mean(axis=0), present.std(axis=0), data.maxima.mean(axis=0)
     varies = deviation > 1e-4
     deviation = np.where(varies, np.maximum(deviation, 0.25), 1)
     data = data._replace(
@@ -77,7 +77,9 @@ def fit(start: Ranker, groups: Sequence[QueryGroup], config: RankerConfig = Rank
 def gradients(ranker: Ranker, batch: Batch) -> dict[str, Array]:
     """The gradient of the batch's mean loss, by the name of the ranker's attribute."""
     inputs, maxima, relevant, weights = batch
-    logits, units = ranker.forward(inputs, maxima)
+    flat = inputs.reshape(-1, inputs.shape[-1])
+    logits, units = ranker.forward(flat, maxima)
+    logits = logits.reshape(weights.shape)
     relative = np.exp(logits - logits.max(axis=1, keepdims=True))
     wrong = weights * (1 - relevant) * relative
     all_wrong = wrong.sum(axis=1, keepdims=True) + 1e-30
@@ -85,14 +87,14 @@ def gradients(ranker: Ranker, batch: Batch) -> dict[str, Array]:
     listwise = beaten.sum(axis=1, keepdims=True) * wrong / all_wrong - beaten
     error = weights * (probability(logits) - relevant) + LISTWISE_WEIGHT * listwise
     error /= len(inputs)
-    back = error[..., None] * ranker.output * (units > 0)
-    flat, by_group = inputs.reshape(-1, inputs.shape[-1]), back.sum(axis=1)
+    back = (units > 0) * error.reshape(-1, 1)
+    by_group = back.reshape(*weights.shape, HIDDEN_UNITS).sum(axis=1) * ranker.output
     return {
         "linear": error.ravel() @ flat,
         "intercept": error.sum(),
-        "output": error.ravel() @ units.reshape(-1, HIDDEN_UNITS),
-        "hidden": flat.T @ back.reshape(-1, HIDDEN_UNITS),
-        "hidden_of_maxima": maxima[:, 0].T @ by_group,
+        "output": error.ravel() @ units,
+        "hidden": flat.T @ back * ranker.output,
+        "hidden_of_maxima": maxima.T @ by_group,
         "hidden_bias": by_group.sum(axis=0),
     }
 
@@ -111,12 +113,11 @@ def _for_inputs(ranker: Ranker, scale: Array, shift: Array, shift_of_maxima: Arr
 def _sample(ranker: Ranker, groups: Sequence[QueryGroup], random: np.random.Generator) -> Batch:
     """Of each group: the relevant candidates, the best scored of the others, and a weighted sample of the rest."""
     inputs = np.zeros((len(groups), _WIDTH, len(ranker.linear)), np.float32)
-    maxima = np.zeros((len(groups), 1, len(ranker.linear)), np.float32)
+    maxima = np.zeros((len(groups), len(ranker.linear)), np.float32)
     relevant, weights = np.zeros((2, len(groups), _WIDTH), np.float32)
     for i, group in enumerate(groups):
-        values = ranker.inputs(group.features)
-        maxima[i] = column_maxima(values)
-        order = np.argsort(-ranker.forward(values, maxima[i])[0] - 1e3 * group.relevant)
+        values, maxima[i] = ranker.inputs(group.features)
+        order = np.argsort(-ranker.forward(values, maxima[i : i + 1])[0] - 1e3 * group.relevant)
         sure, rest = order[: _WIDTH // 2], order[_WIDTH // 2 :]
         sample = random.permutation(rest)[: _WIDTH // 2]
         kept = np.concatenate((sure, sample))
@@ -147,7 +148,8 @@ def _descend(ranker: Ranker, anchor: Ranker, data: Batch, config: RankerConfig, 
 
 def _calibrate(ranker: Ranker, data: Batch, config: RankerConfig) -> None:
     """Platt scaling, by Newton's method: stretch and shift the logits to fit the candidates that would be shown."""
-    logits = np.where(data.weights > 0, ranker.forward(data.inputs, data.maxima)[0], -np.inf)
+    logits = ranker.forward(data.inputs.reshape(data.weights.size, -1), data.maxima)[0].reshape(data.weights.shape)
+    logits[data.weights == 0] = -np.inf
     shown = (data.weights > 0) & (logits >= np.sort(logits, axis=1)[:, [-_SHOWN]])
     inputs, start = np.column_stack((logits[shown], np.ones(shown.sum()))), np.array([1.0, 0.0])
     weights = data.weights[shown] * np.exp(config.recency * (np.nonzero(shown)[0] / len(logits) - 2 / 3))

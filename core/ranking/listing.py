@@ -10,7 +10,7 @@ def describe(site: Site, ranking: Ranking) -> list[Recommendation]:
     strings = table.ids.strings.get_all(items), table.titles.get_all(items), table.urls.get_all(items)
     return [
         Recommendation(id_, title, url or None, score, reasons)
-        for id_, title, url, score, reasons in zip(*strings, ranking.scores.tolist(), ranking.reasons, strict=True)
+        for id_, title, url, score, reasons in zip(*strings, ranking.scores, ranking.reasons, strict=True)
     ]
 
 

@@ -4,7 +4,7 @@ This is the only code that runs signals: serving, the backtest and the benchmark
 """
 
 from collections.abc import Sequence
-from itertools import accumulate, islice
+from itertools import pairwise
 from typing import Generic, NamedTuple
 
 import numpy as np
@@ -31,7 +31,7 @@ class Ranking(NamedTuple):
     """The best first."""
 
     ids: Array
-    scores: Array
+    scores: list[float]
     reasons: Sequence[Sequence[str]]
 
 
@@ -41,8 +41,9 @@ class Pipeline(State, Generic[ContextT]):
     def __init__(self, task: Task, signals: Sequence[type[Signal[ContextT]]]) -> None:
         self._task, self._signals = task, tuple(signals)
         self._features = [feature for signal in signals for feature in signal.FEATURES]
-        ends = accumulate(len(signal.FEATURES) for signal in signals)
-        self._columns = [slice(end - len(signal.FEATURES), end) for signal, end in zip(signals, ends, strict=True)]
+        self._places = {feature.name: place for place, feature in enumerate(self._features)}
+        self._starts = np.cumsum([0, *(len(signal.FEATURES) for signal in signals)])
+        self._columns = [np.s_[:, start:end] for start, end in pairwise(self._starts.tolist())]
         self.ranker = self.default_ranker()
 
     @property
@@ -51,7 +52,7 @@ class Pipeline(State, Generic[ContextT]):
 
     @property
     def feature_names(self) -> list[str]:
-        return [feature.name for feature in self._features]
+        return list(self._places)
 
     def default_ranker(self) -> Ranker:
         return default_ranker(self._task, self._features)
@@ -63,24 +64,32 @@ class Pipeline(State, Generic[ContextT]):
         features = np.zeros((len(ids), len(self._features)), np.float32)
         for signal, columns in zip(signals, self._columns, strict=True):
             if (values := signal.features(ids)) is not None:
-                features[:, columns] = values
+                features[columns] = values
         return Candidates(ids, features, signals)
 
     def rank(self, context: ContextT, n: int, min_score: float = 0.0, explain: bool = False) -> Ranking:
-        candidates = self.candidates(context, n)
-        scores = context.rescore(candidates.ids, probability(self.ranker.score(candidates.features)), n)
+        candidates = ids, features, _ = self.candidates(context, n)
+
+        def feature(name: str) -> Array:
+            return features[:, self._places[name]] if name in self._places else np.zeros(len(ids), np.float32)
+
+        scores = context.rescore(ids, probability(self.ranker.score(features)), n, feature)
         best = top(scores, n)
-        best = best[scores[best].astype(float) >= min_score]
-        reasons = self._reasons(candidates, best) if explain else [()] * len(best)
-        return Ranking(candidates.ids[best], scores[best], reasons)
+        ranked = [score for score in scores[best].tolist() if score >= min_score]
+        best = best[: len(ranked)]
+        return Ranking(ids[best], ranked, self._reasons(candidates, best) if explain else [()] * len(best))
 
     def _reasons(self, candidates: Candidates, rows: Array) -> list[Sequence[str]]:
         """For each row, the reasons of the signals that raise its score, the one that raises it most first."""
-        names, found = self.feature_names, list[Sequence[str]]()
-        contributions = self.ranker.contributions(candidates.features, rows, self._columns)
-        for row, gains in zip(rows.tolist(), contributions, strict=True):
-            values = dict(zip(names, candidates.features[row].tolist(), strict=True))
-            helpful = (candidates.signals[i] for i in np.argsort(-gains).tolist() if gains[i] >= _LEAST_CONTRIBUTION)
-            reasons = (signal.reason(candidates.ids.item(row), values) for signal in helpful)
-            found.append(list(islice(filter(None, reasons), _MOST_REASONS)))
+        ids, features, signals = candidates
+        contributions, found = self.ranker.contributions(features, rows, self._starts), list[Sequence[str]]()
+        columns = ids[rows], features[rows], contributions, (-contributions).argsort()
+        for candidate, row, gains, order in zip(*(column.tolist() for column in columns), strict=True):
+            values, reasons = dict(zip(self._places, row, strict=True)), list[str]()
+            for i in order:
+                if gains[i] < _LEAST_CONTRIBUTION or len(reasons) == _MOST_REASONS:
+                    break
+                if reason := signals[i].reason(candidate, values):
+                    reasons.append(reason)
+            found.append(reasons)
         return found

@@ -5,10 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.arrays.state import State
-from core.jit import Array, kernel
+from core.jit import Array, float_bits, float_of_bits, kernel, leaf
 from core.ranking.signal import Feature
 
 HIDDEN_UNITS = 48
+
+_LN_2 = np.float32(np.log(2))
+_SERIES = tuple(np.float32(2 / n) for n in (11, 9, 7, 5, 3, 1))  # of ln((1 + r) / (1 - r)) / r, in r²
 
 
 class Ranker(State):
@@ -27,39 +30,110 @@ class Ranker(State):
         self.hidden_bias: Array = np.zeros(HIDDEN_UNITS, np.float32)
         self.output: Array = np.zeros(HIDDEN_UNITS, np.float32)
 
-    def inputs(self, features: Array) -> Array:
-        return np.log1p(features * self.inverse_scales)
+    def inputs(self, features: Array) -> tuple[Array, Array]:
+        """From one query's (candidates, features): the same as the layers see them, and their maxima, (1, features)."""
+        return _inputs(features, self.inverse_scales)
 
     def score(self, features: Array) -> Array:
-        """(candidates,) logits, from one query's (candidates, features)."""
-        inputs = self.inputs(features)
-        return self.forward(inputs, column_maxima(inputs))[0]
+        """(candidates,) logits."""
+        return self.forward(*self.inputs(features))[0]
 
-    def contributions(self, features: Array, rows: Array, columns: Sequence[slice]) -> Array:
-        """(rows, columns): how far each of those candidates' logits would fall if each group of features were 0."""
-        inputs = self.inputs(features)
-        variants = np.repeat(inputs[rows, None], len(columns) + 1, axis=1)
-        for i, group in enumerate(columns, 1):
-            variants[:, i, group] = 0
-        logits = self.forward(variants, column_maxima(inputs))[0]
-        return logits[:, :1] - logits[:, 1:]
+    def contributions(self, features: Array, rows: Array, groups: Array) -> Array:
+        """(rows, groups): how far each of those candidates' logits would fall if each group of features were 0.
+
+        `groups` is (groups + 1,): the column at which each starts, followed by the end.
+        """
+        inputs, maxima = self.inputs(features)
+        logits = self.forward(_variants(inputs, rows, groups), maxima)[0].reshape(len(rows), len(groups))
+        return logits[:, -1:] - logits[:, :-1]
 
     def forward(self, inputs: Array, maxima: Array) -> tuple[Array, Array]:
-        """The logits and the hidden units' values. `inputs` is (..., features), and `maxima` broadcasts to it."""
-        units = inputs @ self.hidden
-        units += maxima @ self.hidden_of_maxima + self.hidden_bias
-        np.maximum(units, 0, out=units)
-        return inputs @ self.linear + units @ self.output + self.intercept, units
+        """The logits, (candidates,), and the hidden units' values, (candidates, HIDDEN_UNITS).
 
-
-@kernel
-def column_maxima(inputs: Array) -> Array:
-    maxima = np.zeros(inputs.shape[1], np.float32)
-    for i in range(len(inputs)):
-        for feature in range(len(maxima)):
-            maxima[feature] = max(maxima[feature], inputs[i, feature])
-    return maxima
+        `inputs` is (candidates, features) and `maxima` (queries, features), with as many candidates for each query.
+        """
+        layer = self.hidden, self.hidden_of_maxima, self.hidden_bias, self.output
+        return _forward(inputs, maxima, self.linear, float(self.intercept), *layer)
 
 
 def probability(logits: Array) -> Array:
-    return np.exp(-np.logaddexp(0, -logits))
+    return 1 / (1 + np.exp(np.minimum(-logits, 80)))
+
+
+@leaf
+def _log1p(value: np.float32) -> np.float32:
+    """ln(1 + value) to within 1e-6, by a series that a processor sums for eight values at once."""
+    one, bits = np.float32(1), float_bits(np.float32(1) + value)
+    mantissa = float_of_bits(np.int32(bits & 0x7FFFFF | 0x3F800000))
+    ratio = (mantissa - one) / (mantissa + one)
+    series = np.float32(0)
+    for term in _SERIES:
+        series = series * ratio * ratio + term
+    return np.float32(np.int32((bits >> 23) - 127)) * _LN_2 + ratio * series
+
+
+@kernel
+def _inputs(features: Array, inverse_scales: Array) -> tuple[Array, Array]:
+    inputs, maxima = np.empty(features.shape, np.float32), np.zeros((1, features.shape[1]), np.float32)
+    for i in range(len(features)):
+        for feature in range(features.shape[1]):
+            value = inputs[i, feature] = features[i, feature] * inverse_scales[feature]
+            maxima[0, feature] = value if value > maxima[0, feature] else maxima[0, feature]
+    for values in inputs.reshape(-1), maxima.reshape(-1):
+        for i in range(len(values)):
+            values[i] = _log1p(values[i])
+    return inputs, maxima
+
+
+@kernel
+def _variants(inputs: Array, rows: Array, groups: Array) -> Array:
+    """For each of the rows: its inputs without each group in turn, and then with all."""
+    variants = np.empty((len(rows) * len(groups), inputs.shape[1]), np.float32)
+    for i in range(len(variants)):
+        row, group = rows[i // len(groups)], i % len(groups)
+        for feature in range(inputs.shape[1]):
+            variants[i, feature] = inputs[row, feature]
+        for feature in range(groups[group], groups[min(group + 1, len(groups) - 1)]):
+            variants[i, feature] = 0
+    return variants
+
+
+@kernel
+def _forward(
+    inputs: Array,
+    maxima: Array,
+    linear: Array,
+    intercept: float,
+    hidden: Array,
+    hidden_of_maxima: Array,
+    bias: Array,
+    output: Array,
+) -> tuple[Array, Array]:
+    logits, units = np.empty(len(inputs), np.float32), np.empty((len(inputs), HIDDEN_UNITS), np.float32)
+    offsets, width = np.empty(HIDDEN_UNITS, np.float32), len(inputs) // len(maxima)
+    for query in range(len(maxima)):
+        _add_product(offsets, bias, maxima[query], hidden_of_maxima)
+        for i in range(query * width, (query + 1) * width):
+            _add_product(units[i], offsets, inputs[i], hidden)
+            logit = np.float32(0)
+            for feature in range(len(linear)):
+                logit += inputs[i, feature] * linear[feature]
+            for k in range(len(output)):
+                unit = units[i, k] = units[i, k] if units[i, k] > 0 else np.float32(0)
+                logit += unit * output[k]
+            logits[i] = logit + intercept
+    return logits, units
+
+
+@leaf
+def _add_product(result: Array, start: Array, vector: Array, matrix: Array) -> None:
+    """result = start + vector @ matrix. Four rows are taken at a time, and skipped if all their factors are 0."""
+    for k in range(HIDDEN_UNITS):
+        result[k] = start[k]
+    last = len(vector) - 1
+    for first in range(0, len(vector), 4):
+        i, j, m = min(first + 1, last), min(first + 2, last), min(first + 3, last)
+        a, b, c, d = vector[first], vector[i] * (i > first), vector[j] * (j > i), vector[m] * (m > j)
+        if (a != 0) | (b != 0) | (c != 0) | (d != 0):
+            for k in range(HIDDEN_UNITS):
+                result[k] += a * matrix[first, k] + b * matrix[i, k] + c * matrix[j, k] + d * matrix[m, k]

@@ -1,6 +1,6 @@
 """The parts that a pipeline is made of: a context, and signals with their features."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 from core.arrays.scores import NO_IDS, SparseScores, scores_of
@@ -8,6 +8,8 @@ from core.jit import Array
 
 Values = Mapping[str, float]
 """One candidate's features, by name."""
+Columns = Callable[[str], Array]
+"""From a feature's name, its value for each candidate."""
 
 
 class Feature(NamedTuple):
@@ -28,7 +30,7 @@ class Context:
         """
         raise NotImplementedError
 
-    def rescore(self, candidates: Array, scores: Array, n: int) -> Array:
+    def rescore(self, candidates: Array, scores: Array, n: int, feature: Columns) -> Array:
         """The candidates' final scores, given the ranker's. A negative one rules its candidate out."""
         return scores
 

@@ -12,7 +12,7 @@ from core.jit import Array
 from core.models.all import Models
 from core.queries import ItemFilter
 from core.ranking.filter import Filter
-from core.ranking.signal import Context
+from core.ranking.signal import Columns, Context
 from core.related.diversity import demote_series
 from core.site.copies import are_copies
 from core.site.items import title_tokens
@@ -21,7 +21,6 @@ from core.site.similarity import (
     TAGGED_ALIKE,
     profile_of_tags,
     search,
-    tag_cosines,
     tag_profile,
     text_cosines,
     text_profile,
@@ -91,8 +90,8 @@ class ItemContext(Context):
         self.filter.allowed &= self.others
         self.filter.exclude(viewed)
         self.language = NONE if conditions.languages else items.text_language.item(item)
-        if not conditions.languages and (given := items.languages[items.language[item]]):
-            self.filter.keep_languages([given.partition("-")[0]])
+        if not conditions.languages and items.language.item(item) != NONE:
+            self.filter.keep_languages([items.declared_language(item).partition("-")[0]])
 
     def select(self, retrieved: Iterable[Array], n: int) -> Array:
         items, candidates, wanted = self.site.items, self.filter.select(retrieved, n), n
@@ -102,17 +101,16 @@ class ItemContext(Context):
             candidates = self.filter.fill(candidates[~copies], wanted)
         return candidates
 
-    def rescore(self, candidates: Array, scores: Array, n: int) -> Array:
+    def rescore(self, candidates: Array, scores: Array, n: int, feature: Columns) -> Array:
         """A series gives way to other related items, but not to those that have nothing in common with this one."""
         site = self.site
-        if self.language != NONE:
+        if self.language != NONE and len(site.items.languages) > 2:  # NONE and one language
             theirs = site.items.text_language[candidates]
             scores = np.where((theirs == self.language) | (theirs == NONE), scores, scores * _OTHER_LANGUAGE)
-        demoted = demote_series(candidates, scores, n, site.items.title_tokens.rows, site.items.sketches)
-        if (demoted == scores).all():
+        demoted, any_are = demote_series(candidates, scores, n, site.items.title_tokens.rows, site.items.sketches)
+        if not any_are:
             return scores
-        unrelated = text_cosines(site, self.content.words, candidates).ravel() < _UNRELATED_TEXT
-        unrelated &= tag_cosines(site, self.content.tags, candidates).ravel() < TAGGED_ALIKE
+        unrelated = (feature("cosine") < _UNRELATED_TEXT) & (feature("tag_cosine") < TAGGED_ALIKE)
         return np.minimum(scores, demoted + demoted[unrelated].max(initial=0) * ~unrelated)
 
     @cached_property
@@ -124,4 +122,4 @@ class ItemContext(Context):
         return items[order], cosines[order]
 
     def search_words(self, allowed: Array) -> Array:
-        return search(self.content.words, self.site.words.postings.rows, allowed, _SHORTLIST, _POSTINGS)[0]
+        return search(self.site, self.content.words, self.site.words.postings, allowed, _SHORTLIST, _POSTINGS)

@@ -15,10 +15,13 @@ _SAME_BOILERPLATE = 0.2  # the Jaccard index of two texts' runs of words
 
 
 @kernel
-def demote_series(items: Array, scores: Array, n: int, titles: Rows, sketches: Array) -> Array:
-    """The scores, lowered for the third and later items of each series. Only those that could reach the top `n` are."""
+def demote_series(items: Array, scores: Array, n: int, titles: Rows, sketches: Array) -> tuple[Array, bool]:
+    """The scores, lowered for the third and later items of each series, and whether any was.
+
+    Only those that could reach the top `n` are looked at.
+    """
     demoted, firsts, sizes = scores.copy(), np.empty(len(items), np.int64), np.zeros(len(items), np.int64)
-    series = kept = 0
+    series, kept, any_was = 0, 0, False
     for i in top(scores, len(items)):
         found = 0
         while found < series and not in_one_series(firsts[found], items[i], titles, sketches):
@@ -27,11 +30,12 @@ def demote_series(items: Array, scores: Array, n: int, titles: Rows, sketches: A
             firsts[series] = items[i]
             series += 1
         sizes[found] += 1
-        demoted[i] *= _DEMOTION ** min(max(0, sizes[found] - _FULL_SCORES), _MOST_DEMOTIONS)
+        for _ in range(min(sizes[found] - _FULL_SCORES, _MOST_DEMOTIONS)):
+            demoted[i], any_was = demoted[i] * _DEMOTION, True
         kept += sizes[found] <= _FULL_SCORES
         if kept == n:
             break
-    return demoted
+    return demoted, any_was
 
 
 @kernel

@@ -37,11 +37,11 @@ def sketch(tokens: Array) -> Array:
 @kernel
 def resemblance(one: Array, other: Array) -> tuple[float, int]:
     """From two sketches: an estimate of the Jaccard index of the texts' runs, and how many bins it rests on."""
-    same = filled = 0
-    for i in range(BINS):
-        filled += (one[i] | other[i]) != 0
-        same += (one[i] == other[i]) & (one[i] != 0)
-    return same / max(1, filled), filled
+    same = filled = np.uint8(0)  # so narrow that 32 bins are counted at once
+    for i in range(len(one)):
+        filled = np.uint8(filled + ((one[i] | other[i]) != 0))
+        same = np.uint8(same + ((one[i] == other[i]) & (one[i] != 0)))
+    return same / max(1, int(filled)), int(filled)
 
 
 @kernel

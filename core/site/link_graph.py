@@ -20,13 +20,14 @@ _SOURCES = 40  # of one link
 def targets(graph: Graph, keys: Array) -> Array:
     """The visible items that links with those keys lead to."""
     addresses, links, boilerplate = graph
-    found = [np.int64(0) for _ in range(0)]
+    found, size = np.empty(len(keys) * _NAMESAKES, np.int64), 0
     for key in keys:
         items = newest(postings_of(addresses, key), _NAMESAKES)
         if len(items) and len(postings_of(links, key)) < boilerplate:
             for posting in items:
-                found.append(np.int64(posting.id))
-    return distinct(np.array(found))
+                found[size] = posting.id
+                size += 1
+    return distinct(found[:size]) if size > 1 else found[:size]
 
 
 @kernel
@@ -38,18 +39,18 @@ def targets_of(graph: Graph, item: int) -> Array:
 def sources_of(graph: Graph, item: int, near: float) -> Array:
     """The other visible items that link to it. Of many, those published nearest to the time `near`."""
     addresses, links, boilerplate = graph
-    found = [np.int64(0) for _ in range(0)]
+    found, size = np.empty(len(row(addresses[0], item)) * _SOURCES, np.int64), 0
     for key in row(addresses[0], item):
         postings = postings_of(links, key)
         if len(postings) < boilerplate:
             for posting in around(postings, near, _SOURCES):
                 if posting.id != item:
-                    found.append(np.int64(posting.id))
-    return np.array(found)
+                    found[size] = posting.id
+                    size += 1
+    return found[:size]
 
 
-@kernel
 def linking_sources(graph: Graph, item: int) -> Array:
     """The newest items that link to it, other than round-ups, whose links say little of what is related."""
-    sources = distinct(sources_of(graph, item, np.inf))
-    return np.array([source for source in sources if len(targets_of(graph, source)) < _ROUND_UP])
+    sources = dict.fromkeys(sources_of(graph, item, np.inf).tolist())
+    return np.array([source for source in sources if len(targets_of(graph, source)) < _ROUND_UP], np.int64)

@@ -11,11 +11,13 @@ from core.arrays.timelines import Timelines
 from core.changes import Block, Deletion, Entry, Erasure, Event, Merge, Post, Rule, Undo
 from core.jit import Array
 from core.rules import bookmark_dates
+from core.site.calendar import Calendar
 from core.site.counts import Counts
 from core.site.interactions import KINDS, POST, TAG, UNTAG, VIEW, VOID, Interactions, Summary
 from core.site.items import DELETED, HIDDEN, LONGEST_TITLE, MENTIONED, POSTED, Items
 from core.site.link_graph import Graph
 from core.site.lookups import Lookups, NewKeys
+from core.site.memo import Memo
 from core.site.names import NONE, Names
 from core.site.tag_names import NameIndex
 from core.site.tags import Tags
@@ -53,12 +55,27 @@ class Site(State):
         self.catalogue = Timelines()  # one row: the visible items, by birth
         self.changed = 0  # the log position of the last change to what can be served
         self._touched: dict[int, None] = {}
+        self._post_memo, self._tag_memo = Memo(), Memo()
         self._stale: list[Array] = []  # interactions that wait to be recounted, a step's worth in each
 
     @property
     def touched(self) -> dict[int, None]:
         """Items whose words, tags or taggers changed. The topic model takes them out as it catches up."""
         return self._touched
+
+    @property
+    def post_memo(self) -> Memo:
+        """For what follows from the visible items, their texts, dates and links."""
+        return self._post_memo
+
+    @property
+    def tag_memo(self) -> Memo:
+        """For what follows from their tags as well."""
+        return self._tag_memo
+
+    @property
+    def calendar(self) -> Calendar:
+        return self.catalogue[0], self.items.born, self._post_memo.table("places", self.items.size, dtype=np.int32)
 
     @property
     def link_graph(self) -> Graph:
@@ -120,6 +137,8 @@ class Site(State):
         retagged = self.counts.replace(
             interactions, self._as_counted(interactions, summary), self.interactions, self.tags
         )
+        if retagged:
+            self._tag_memo.clear()
         self._touched |= dict.fromkeys(self.interactions.item[interactions[summary.kind != VIEW]].tolist())
         return bool(len(flipped) or retagged)
 
@@ -254,6 +273,8 @@ class Site(State):
             self.words.count(items, born, sign)
             self.lookups.count(items, born, sign)
             self._touched |= dict.fromkeys(items.tolist())
+            self._post_memo.clear()
+            self._tag_memo.clear()
 
     def _date_bookmarks(self, items: Array, times: Array) -> None:
         """Take in new taggings of items that were never posted."""

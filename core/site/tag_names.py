@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays.chains import Chains, Links
+from core.arrays.chains import Chains, Links, last_member, previous_member
 from core.arrays.index import Index, Lookup, find
 from core.arrays.ragged import Ragged
 from core.arrays.state import State
-from core.jit import Array, kernel
+from core.jit import Array, kernel, leaf
 from core.text.languages import LANGUAGES
 from core.text.tokens import FRAGMENT, HAN, HASH_SHIFT, JOINED, LENGTH, PAUSE, STOP, extend, phrase_keys
 from core.text.words import Text, plain_key, tokenise
@@ -66,16 +66,13 @@ class NameIndexes(State):
         return getattr(self, language)
 
 
-@kernel
-def tags_named(names: NameLookup, key: int) -> list[int]:
-    """The tags that have a phrase's key."""
-    last, previous = names[1]
-    found, number = [], find(names[0], key)
-    member = last[number] - 1 if number >= 0 else -1
-    while member >= 0:
-        found.append(member // 2)
-        member = previous[member] - 1
-    return found
+@leaf
+def names_a_used_tag(key: int, names: NameLookup, into: Array, uses: Array) -> bool:
+    """Whether a phrase's key is that of a tag which some visible item has."""
+    member = last_member(names[1], find(names[0], key))
+    while member >= 0 and not uses[into[member // 2]]:
+        member = previous_member(names[1], member)
+    return member >= 0
 
 
 @kernel
@@ -88,7 +85,7 @@ def _shortest(unit: int, inside: bool) -> int:
 
 @kernel
 def _find(units: Array, names: NameLookup) -> tuple[Array, Array, Array, Array]:
-    keys, (last, previous) = names
+    keys, links = names
     found, whole = np.empty((3, 2 * len(units)), np.int64), np.empty(2 * len(units), np.bool_)
     n, first = 0, -1
     for start in range(len(units)):
@@ -106,9 +103,9 @@ def _find(units: Array, names: NameLookup) -> tuple[Array, Array, Array, Array]:
             number = find(keys, key) if telling else -1
             if number >= 0:
                 aligned = not inside and not (end + 1 < len(units) and units[end + 1] & JOINED)
-                member = last[number] - 1 if aligned or end - start >= _shortest(unit, inside) - 1 else -1
+                member = last_member(links, number) if aligned or end - start >= _shortest(unit, inside) - 1 else -1
                 while member >= 0 and n < len(whole):
                     found[0, n], found[1, n], found[2, n], whole[n] = member // 2, first, stop, aligned
                     n += 1
-                    member = previous[member] - 1
+                    member = previous_member(links, member)
     return found[0, :n], found[1, :n], found[2, :n], whole[:n]

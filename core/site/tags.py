@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from core.arrays.chains import Chains, Links, members
+from core.arrays.chains import Chains, Links, last_member, previous_member
 from core.arrays.ragged import Rows, Strings, row
 from core.arrays.scores import distinct
 from core.arrays.state import Table
@@ -177,10 +177,12 @@ class Tags(Table):
 def _commonest(of_tag: Links, uses: Array, favour: Array, rank: Array, tags: Array) -> Array:
     best = np.zeros(len(tags), np.int64)
     for i, tag in enumerate(tags):
-        for spelling in members(of_tag, tag):
+        spelling = last_member(of_tag, tag)
+        while spelling >= 0:
             held = best[i]
             if (uses[spelling] + favour[spelling], -rank[spelling]) >= (uses[held] + favour[held], -rank[held]):
                 best[i] = spelling
+            spelling = previous_member(of_tag, spelling)
     return best
 
 

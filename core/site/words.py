@@ -7,7 +7,7 @@ import numpy as np
 
 from core.arrays.index import Index, Lookup, find
 from core.arrays.ragged import Ragged, Rows, row
-from core.arrays.scores import distinct, id_table, position, score_buffer, sum_by_id, top
+from core.arrays.scores import NO_IDS, distinct, id_table, position, score_buffer, sum_by_id, top
 from core.arrays.sparse import WEIGHTED
 from core.arrays.state import State, with_room
 from core.arrays.timelines import Timelines, newest, place
@@ -36,7 +36,7 @@ class TextVector(NamedTuple):
     key_weights: Array
     words: Array  # those that some visible item has
     weights: Array
-    topic_tokens: Array
+    bag: Array  # those with their counts, as a stored item has them
 
 
 class Words(State):
@@ -57,7 +57,7 @@ class Words(State):
         return [LANGUAGES[number] for number in usual[np.argsort(-self.texts_in[usual], kind="stable")]] or [ENGLISH]
 
     def vocabulary(self, without: int = NONE) -> Vocabulary:
-        own = self.bags[without]["id"].astype(np.int64)
+        own = self.bags[without]["id"].astype(np.int64) if without else NO_IDS
         return self.index.lookup, self.postings.rows, self.texts - (len(own) > 0), own
 
     def store(self, items: Array, texts: Sequence[Text]) -> None:
@@ -84,8 +84,7 @@ class Words(State):
     def read(self, text: Text, without: int = NONE) -> TextVector:
         """`without` is a visible item to leave out of the document frequencies: the one whose text this is."""
         keys, counts = _weigh(text.tokens, text.title_size)
-        weights, bag, values = _known(keys, counts, *self.vocabulary(without))
-        return TextVector(keys, weights, bag["id"].astype(np.int64), values, topic_tokens(np.array([len(bag)]), bag)[1])
+        return TextVector(keys, *_known(keys, counts, self.vocabulary(without)))
 
 
 @kernel
@@ -110,18 +109,36 @@ def document_frequency(postings: Rows, word: int) -> int:
 
 
 @kernel
+def words_of(tokens: Array, index: Lookup, where: int) -> Array:
+    """The numbers of a phrase's telling words; or, if `where` is IN_TITLE, those of their entries for titles."""
+    words, size = np.empty(len(tokens), np.int64), 0
+    for token in tokens:
+        if not token & (STOP | PAUSE):
+            words[size] = find(index, token >> HASH_SHIFT ^ where)
+            size += 1
+    return words[:size]
+
+
+@leaf
+def rarest(words: Array, postings: Rows) -> int:
+    """The word that fewest items have, or -1 of none."""
+    found = -1
+    for n, word in enumerate(words):
+        if n == 0 or document_frequency(postings, word) < document_frequency(postings, found):
+            found = word
+    return found
+
+
+@kernel
 def items_with(words: Array, postings: Rows, most: int) -> tuple[Array, Array]:
     """The rarest word's newest `most` postings, and for each item the least weight that any of the words has in it."""
-    rarest = -1
-    for n, word in enumerate(words):
-        if n == 0 or document_frequency(postings, word) < document_frequency(postings, rarest):
-            rarest = word
-    asked = newest(row(postings, rarest), most)
+    first = rarest(words, postings)
+    asked = newest(row(postings, first), most)
     weights = np.empty(len(asked), np.float32)
     for i, posting in enumerate(asked):
         weights[i] = posting.value
     for word in words:
-        if word != rarest and len(asked):
+        if word != first and len(asked):
             others = row(postings, word)
             others = others[place(others, asked[0].at, 0) :]
             for i, posting in enumerate(asked):
@@ -178,22 +195,21 @@ def _positions(tokens: Array, keys: Array) -> Array:
 
 
 @kernel
-def _known(
-    keys: Array, counts: Array, index: Lookup, postings: Rows, texts: int, own: Array
-) -> tuple[Array, Array, Array]:
-    """Every word's weight; the bag of those that are known; and their weights among themselves."""
+def _known(keys: Array, counts: Array, vocabulary: Vocabulary) -> tuple[Array, Array, Array, Array]:
+    """The rest of a `TextVector`."""
+    index, postings, texts, own = vocabulary
     weights, values = np.empty(len(keys), np.float32), np.empty(len(keys), np.float32)
-    bag, n, left_out = np.empty(len(keys), WEIGHTED), 0, id_table(own)
+    words, bag, n, left_out = np.empty(len(keys), np.int64), np.empty(len(keys), WEIGHTED), 0, id_table(own)
     for i, key in enumerate(keys):
         word = find(index, key)
         items = document_frequency(postings, word) - (position(left_out, word) >= 0)
         weights[i] = counts[i] * idf(items, texts)
         if items:
-            bag[n].id, bag[n].value, values[n] = word, counts[i], weights[i]
+            words[n], bag[n].id, bag[n].value, values[n] = word, word, counts[i], weights[i]
             n += 1
     normalise(weights)
     normalise(values[:n])
-    return weights, bag[:n], values[:n]
+    return weights, words[:n], values[:n], bag[:n]
 
 
 @leaf

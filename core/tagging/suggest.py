@@ -8,6 +8,7 @@ from core.arrays.scores import top
 from core.jit import Array
 from core.queries import Suggestion, TagMethod, TagQuery
 from core.ranking.pipeline import Pipeline
+from core.ranking.signal import Columns
 from core.tagging.context import Draft
 from core.tagging.signals.phrases import span_of
 from core.text.tags import fold
@@ -24,7 +25,7 @@ class Completion(Draft):
     def select(self, retrieved: Iterable[Array], n: int) -> Array:
         return self.with_completions(np.concatenate(list(retrieved)), self.prefix)
 
-    def rescore(self, candidates: Array, scores: Array, n: int) -> Array:
+    def rescore(self, candidates: Array, scores: Array, n: int, feature: Columns) -> Array:
         """The chance of each candidate, given that some tag which starts that way is wanted."""
         fits = np.isin(candidates, self.site.tags.starting_with(self.prefix))
         new = candidates < 0
@@ -41,7 +42,7 @@ def suggest(pipeline: Pipeline[Draft], draft: Draft, query: TagQuery) -> list[Su
         return [Suggestion(name, score, False, reasons) for name, score in ranked if score >= query.min_score]
     chosen = {fold(tag) for tag in query.tags}
     ids, scores, why = pipeline.rank(draft, query.n + len(chosen), query.min_score, query.explain)
-    found = map(Suggestion, names(draft, ids), scores.tolist(), (ids < 0).tolist(), why)
+    found = map(Suggestion, names(draft, ids), scores, [id_ < 0 for id_ in ids.tolist()], why)
     return [one for one in found if not (one.new and fold(one.tag) in chosen)][: query.n]
 
 

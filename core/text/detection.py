@@ -4,6 +4,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from core.arrays.index import Index, Lookup, find
 from core.jit import Array, kernel
@@ -95,13 +96,13 @@ def _extend(code: int, letter: int) -> int:
 @kernel
 def _hashes(words: Array) -> Array:
     """The hash of each word in code points where a space follows each."""
-    hashes, n = np.ones(np.count_nonzero(words == 32), np.int64), 0
+    hashes, n, code = np.empty(len(words), np.int64), 0, 1
     for letter in words:
         if letter == 32:
-            n += 1
+            hashes[n], n, code = code, n + 1, 1
         else:
-            hashes[n] = _extend(hashes[n], letter)
-    return hashes
+            code = _extend(code, letter)
+    return hashes[:n]
 
 
 @kernel
@@ -130,14 +131,18 @@ def _score(text: Array, letters: Array, index: Lookup, masks: Array) -> tuple[in
             number = find(index, code)
             listers, spellers = masks[number] if number >= 0 else 0, 0 if plain else spellers
             new, seen[code >> 20 & 1023] = seen[code >> 20 & 1023] != code, code
-            if listers or spellers:
-                for bit in range(len(scores)):
-                    covered[bit] += listers >> bit & 1
-                    scores[bit] += new * (min(size, 2) * (listers >> bit & 1) + (spellers >> bit & 1)) / 2
+            scoring = (listers | spellers) & _LETTER - 1
+            while scoring:
+                bit = trailing_zeros(scoring)
+                covered[bit] += listers >> bit & 1
+                scores[bit] += new * (min(size, 2) * (listers >> bit & 1) + (spellers >> bit & 1)) / 2
+                scoring &= scoring - 1
             words, size, code, spellers, plain = words + 1, 0, 1, -1, True
-    scores[_MAJOR_COUNT:] *= _MINOR_WEIGHT
-    best = int(scores.argmax())
-    second = max(scores[:best].max() if best else 0, scores[best + 1 :].max() if best + 1 < len(scores) else 0)
+    best, second = 0, np.float32(0)
+    for i in range(1, _COUNT):
+        scores[i] *= _MINOR_WEIGHT if i >= _MAJOR_COUNT else 1
+        second = max(second, min(scores[i], scores[best]))
+        best = i if scores[i] > scores[best] else best
     latin = letters[97] >> best & 1
     sure = scores[best] - second >= max(_MARGIN, scores[best] / 10)
     sure &= not latin or covered[best] >= _LEAST_COVERAGE * words

@@ -40,7 +40,7 @@ _INLINE_SHORTCODES = {"b", "i", "u", "s", "url", "color", "size", "font"}
 
 _MATH = re.compile(r"\$\$(?:[^$\n]|\n(?!\n))++\$\$|\$(?=[^$\n]*?\\[a-zA-Z]{2})[^\s$][^$\n]*+(?<!\s)\$")
 _TEX_MATH = re.compile(r"\\[(\[](?=[^\\]{0,80}+\\[a-zA-Z]{2})(?:(?!\\[()\[\]]).)*+\\[)\]]", re.S)
-_TEX_COMMAND = re.compile(r"(?<![\w:\\])\\(?:(?:begin|end)\{\w+\*?\}|[a-z]{2,}+)")  # outside any formula that was seen
+_TEX_COMMAND = re.compile(r"\\(?<![\w:\\]\\)(?:(?:begin|end)\{\w+\*?\}|[a-z]{2,}+)")  # outside any formula seen
 _TARGET = re.compile(r"""\](?:\([^()\s]*+(?: "[^"\n]*+")?\)|: ++[/#.]\S*+)""")
 _URL = re.compile(r"https?://[!#-'*-;=?-Z_a-z~]*")
 _GAP = re.compile(r"[\s|]{4,}")
@@ -79,4 +79,4 @@ def _without_shortcodes(text: str) -> str:
             return " " if name in _INLINE_SHORTCODES else _PAUSE
         return match[0]
 
-    return _SHORTCODE.sub(replace, _MEDIA_SHORTCODE.sub(" ", text))
+    return _SHORTCODE.sub(replace, _MEDIA_SHORTCODE.sub(" ", text) if "[/" in text else text)

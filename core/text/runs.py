@@ -7,8 +7,8 @@ from zlib import crc32
 
 import numpy as np
 
-from core.arrays.index import Index
-from core.arrays.ragged import Ragged
+from core.arrays.index import Index, Lookup, find
+from core.arrays.ragged import Ragged, Rows, row
 from core.jit import Array, kernel
 
 _MOST_TOKENS = 1_000_000  # past this, the cache is emptied
@@ -26,17 +26,39 @@ class Runs:
         """Each run's start and end (runs, 2), its number of tokens (runs,), and all the tokens."""
         bounds, hashes = split(np.frombuffer(text, np.uint8), crc32(language.encode()))
         with self._lock:
-            if self._tokens.used + self._index.size > _MOST_TOKENS:
-                self._index, self._tokens = Index(), Ragged(np.int64)
-            known = self._index.size
-            numbers = self._index.add(hashes)
-            if self._index.size > known:
-                unknown = numbers >= known
-                new = dict(zip(numbers[unknown].tolist(), bounds[unknown].tolist(), strict=True))
-                tokens = [self._tokenise(text[start:end].decode(), language) for start, end in new.values()]
-                sizes = np.array([len(some) for some in tokens])
-                self._tokens.put(np.array(list(new)), sizes, np.fromiter(chain.from_iterable(tokens), np.int64))
-            return bounds, *self._tokens.gather(numbers)
+            while (found := _look_up(hashes, self._index.lookup, self._tokens.rows))[0]:
+                self._learn(text, bounds, hashes, language)
+            return bounds, found[1], found[2]
+
+    def _learn(self, text: bytes, bounds: Array, hashes: Array, language: str) -> None:
+        if self._tokens.used + self._index.size > _MOST_TOKENS:
+            self._index, self._tokens = Index(), Ragged(np.int64)
+        known = self._index.size
+        numbers = self._index.add(hashes)
+        unknown = numbers >= known
+        new = dict(zip(numbers[unknown].tolist(), bounds[unknown].tolist(), strict=True))
+        tokens = [self._tokenise(text[start:end].decode(), language) for start, end in new.values()]
+        sizes = np.array([len(some) for some in tokens])
+        self._tokens.put(np.array(list(new)), sizes, np.fromiter(chain.from_iterable(tokens), np.int64))
+
+
+@kernel
+def _look_up(hashes: Array, index: Lookup, tokens: Rows) -> tuple[bool, Array, Array]:
+    """Whether any run is unknown; and if none is, each one's number of tokens, and all the tokens."""
+    sizes, size = np.empty(len(hashes), np.int64), 0
+    for i, code in enumerate(hashes):
+        sizes[i] = find(index, code)  # for now, the run's number
+        if sizes[i] < 0:
+            return True, sizes, sizes
+        size += len(row(tokens, sizes[i]))
+    found, size = np.empty(size, np.int64), 0
+    for i in range(len(sizes)):
+        own = row(tokens, sizes[i])
+        sizes[i] = len(own)
+        for token in own:
+            found[size] = token
+            size += 1
+    return False, sizes, found
 
 
 @kernel

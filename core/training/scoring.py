@@ -80,7 +80,7 @@ def _item_rankings(context: UserContext, n: int) -> dict[str, Array]:
 
 
 def _related_rankings(context: ItemContext, n: int) -> dict[str, Array]:
-    by_tags = search(context.content.tags, context.site.counts.taggings.rows, context.filter.allowed, n, 3000)[0]
+    by_tags = search(context.site, context.content.tags, context.site.counts.taggings, context.filter.allowed, n, 3000)
     return {
         "similar words": context.filter.keep(context.nearest[0]),
         "shared tags": context.filter.fill(by_tags, n),

@@ -8,10 +8,9 @@ import pytest
 from core.arrays.chains import Chains
 from core.arrays.index import Index
 from core.arrays.ragged import Strings
-from core.arrays.scores import distinct, scores_of, sum_by_id, top, top_k, top_positive
+from core.arrays.scores import distinct, scores_of, sum_by_id, top, top_ids, top_positive
 from core.arrays.sparse import largest_by_row
 from core.arrays.timelines import Timelines, around, newest, place
-from core.ranking.ranker import column_maxima
 
 
 @pytest.fixture(params=range(5))
@@ -91,7 +90,7 @@ def test_largest_by_row(rng):
         assert matrix[row]["id"].tolist() == sorted(np.flatnonzero(rows == row), key=lambda i: -abs(values[i]))[:4]
 
 
-def test_votes(rng):
+def test_sparse_scores(rng):
     ids, values = rng.integers(30, size=200), rng.integers(-1, 4, (200, 2)).astype(np.float32)
     order = list(dict.fromkeys(ids.tolist()))
     sums = np.array([values[ids == id_].sum(axis=0) for id_ in range(31)])
@@ -99,8 +98,7 @@ def test_votes(rng):
     assert sum_by_id(ids, values)[1].tolist() == sums[order].tolist()
     assert scores_of((ids, values), np.array([30, 4, 2])).tolist() == sums[[30, 4, 2]].tolist()
     best = sorted((id_ for id_ in order if id_ % 2 and sums[id_, 1] > 0), key=lambda id_: -sums[id_, 1])
-    assert top_k(sum_by_id(ids, values), 5, np.arange(30) % 2 == 1, 1)[0].tolist() == best[:5]
-    assert column_maxima(values).tolist() == values.max(axis=0).tolist()
+    assert top_ids(sum_by_id(ids, values), 5, np.arange(30) % 2 == 1, 1).tolist() == best[:5]
 
 
 @pytest.mark.parametrize("n", [0, 1, 7, 100, 300])

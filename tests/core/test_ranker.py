@@ -43,14 +43,33 @@ def test_a_few_groups_leave_the_starting_weights():
     assert fit(START, list(groups(10, 0))) is START
 
 
+def obvious_logits(ranker, inputs, maxima):
+    units = np.maximum(0, inputs @ ranker.hidden + maxima @ ranker.hidden_of_maxima + ranker.hidden_bias)
+    return inputs @ ranker.linear + units @ ranker.output + ranker.intercept
+
+
+@pytest.mark.parametrize("width", [1, 4, 7, 30])
+def test_scores_are_those_of_the_two_layers(width):
+    rng = np.random.default_rng(width)
+    ranker = Ranker([Feature(str(n), scale) for n, scale in enumerate(10 ** rng.uniform(-3, 1, width))], -3)
+    for part in ranker.linear, ranker.hidden, ranker.hidden_of_maxima, ranker.hidden_bias, ranker.output:
+        part[:] = rng.normal(0, 0.2, part.shape)
+    features = (10 ** rng.uniform(-6, 4, (50, width)) * (rng.random((50, width)) < 0.4)).astype(np.float32)
+    inputs = np.log1p(features * ranker.inverse_scales.astype(float))
+    assert ranker.inputs(features)[0] == pytest.approx(inputs, abs=5e-6)
+    assert not ranker.inputs(features)[0][features == 0].any()
+    assert ranker.score(features) == pytest.approx(obvious_logits(ranker, inputs, inputs.max(axis=0)), abs=1e-3)
+    assert not len(ranker.score(features[:0]))
+
+
 def test_gradients_are_those_of_the_loss(fitted):
     rng = np.random.default_rng(0)
-    scaled, peaks = rng.random((4, 6, 3)), rng.random((4, 1, 3))
+    scaled, peaks = rng.random((4, 6, 3), np.float32), rng.random((4, 3), np.float32)
     right = (rng.random((4, 6)) < 0.3).astype(float)
     weights = np.where(right, 1, rng.integers(1, 4, (4, 6)))
 
     def loss(ranker):
-        logits = ranker.forward(scaled, peaks)[0]
+        logits = obvious_logits(ranker, scaled.astype(float), peaks[:, None].astype(float))
         wrong = (weights * (1 - right) * np.exp(logits)).sum(axis=1, keepdims=True)
         pointwise = weights * (np.logaddexp(0, logits) - right * logits)
         return (pointwise + fitting.LISTWISE_WEIGHT * right * np.log1p(wrong / np.exp(logits))).sum() / 4
@@ -71,5 +90,5 @@ def test_refitting_starts_from_the_hidden_layer_that_it_is_given(fitted):
 def test_a_contribution_is_what_a_candidate_would_lose_without_those_features(fitted):
     features = np.array([[9, 9, 9], [3, 1, 2], [0, 1, 2], [3, 0, 0]], np.float32)
     logits = fitted.score(features)
-    (found,) = fitted.contributions(features, np.array([1]), [slice(0, 1), slice(1, 3)])
+    (found,) = fitted.contributions(features, np.array([1]), np.array([0, 1, 3]))
     assert found == pytest.approx(logits[1] - logits[2:], abs=1e-4)

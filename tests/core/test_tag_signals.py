@@ -40,7 +40,7 @@ def test_search(draft):
     for word, weight in zip(draft.words, draft.weights, strict=True):
         for _, _, item, value in site.words.postings[word].tolist():
             shared[item] += weight * value
-    found, _ = search(draft.profile, site.words.postings.rows, site.items.visible, 5, 6000)
+    found = search(site, draft.profile, site.words.postings, site.items.visible, 5, 6000)
     assert found.tolist() == [item for item, _ in shared.most_common(5)]
 
 

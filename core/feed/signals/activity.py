@@ -9,6 +9,7 @@ from core.feed.context import UserContext
 from core.jit import Array, kernel
 from core.ranking.filter import first_allowed
 from core.ranking.signal import Feature, Signal, Values
+from core.site.calendar import Calendar, place_of
 from core.site.items import POSTED
 
 _WINDOWS = (20, 200, 4000)  # of the site's newest interactions
@@ -37,8 +38,8 @@ class Activity(Signal[UserContext]):
 
     def features(self, candidates: Array) -> Array:
         site, counts = self.context.site, self.context.site.counts
-        table, times = site.items, (site.catalogue[0], counts.recent[0], self.context.history)
-        return _activity(candidates, counts.audience.rows, counts.interest, table.state, table.born, *times)
+        times = site.calendar, counts.recent[0], self.context.history
+        return _activity(candidates, counts.audience.rows, counts.interest, site.items.state, *times)
 
     def reason(self, candidate: int, values: Values) -> str | None:
         if values["newest"] >= 1 / min(10, len(self.context.site.catalogue[0]) / 3 + 1):
@@ -59,14 +60,7 @@ def _lately(recent: Array) -> SparseScores:
 
 @kernel
 def _activity(
-    items: Array,
-    audience: Rows,
-    interest: Array,
-    states: Array,
-    born: Array,
-    catalogue: Array,
-    recent: Array,
-    history: Array,
+    items: Array, audience: Rows, interest: Array, states: Array, calendar: Calendar, recent: Array, history: Array
 ) -> Array:
     """Time is counted in items and interactions since, so that an old archive or a stray date distorts nothing.
 
@@ -75,10 +69,11 @@ def _activity(
     found = np.zeros((len(items), 9), np.float32)
     if not len(recent):
         return found
-    young, lately = newest(catalogue, _YOUNG), newest(recent, _WINDOWS[-1])
+    (catalogue, born, _), lately = calendar, newest(recent, _WINDOWS[-1])
+    young = newest(catalogue, _YOUNG)
     for i, item in enumerate(items):
         if born[item] >= young[0].at:
-            found[i, 0] = 1 / (len(young) - place(young, born[item], item))
+            found[i, 0] = 1 / (len(catalogue) - place_of(calendar, item))
         if born[item] >= lately[0].at:
             found[i, 1 if states[item] == POSTED else 2] = 1 / (1 + len(lately) - place(lately, born[item], 2**31 - 1))
         postings, counted, total = row(audience, item), 0, 0.0

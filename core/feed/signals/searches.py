@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from core.arrays.scores import NO_IDS
 from core.feed.context import UserContext
 from core.jit import Array
 from core.models.markov.satisfaction import tagged_with
@@ -18,12 +19,15 @@ class Searches(Signal[UserContext]):
     def prepare(self, context: UserContext) -> None:
         site, latest = context.site, context.history[: -_INTERACTIONS - 1 : -1]
         self.wanted: dict[int, float] = {}
-        for age in np.flatnonzero(latest["id"] == NONE).tolist():
-            for tag in site.interactions.taggings[latest["order"][age]]["tag"][:_INTERACTIONS].tolist():
-                if site.tags.offered[tag]:
-                    self.wanted.setdefault(tag, 0.6**age)
+        for age, item in enumerate(latest["id"].tolist()):
+            if item == NONE:
+                for tag in site.interactions.taggings[latest["order"][age]]["tag"][:_INTERACTIONS].tolist():
+                    if site.tags.offered[tag]:
+                        self.wanted.setdefault(tag, 0.6**age)
 
     def retrieve(self) -> Array:
+        if not self.wanted:
+            return NO_IDS
         tags = np.array(list(self.wanted), np.int64)
         return tagged_with(tags, self.context.site.counts.taggings.rows, self.context.filter.allowed, 20)
 

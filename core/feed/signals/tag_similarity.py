@@ -15,7 +15,7 @@ class TagSimilarity(Signal[UserContext]):
         return self.context.filter.search(self.context.tags, self.context.site.counts.taggings, 40, 1000)
 
     def features(self, candidates: Array) -> Array:
-        return self.context.tag_cosines(candidates)
+        return tag_cosines(self.context.site, self.context.tags, candidates)
 
     def reason(self, candidate: int, values: Values) -> str | None:
         site = self.context.site

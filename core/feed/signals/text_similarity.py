@@ -5,7 +5,7 @@ import numpy as np
 from core.feed.context import WORDED_ITEMS, UserContext
 from core.jit import Array
 from core.ranking.signal import Feature, Signal, Values
-from core.site.similarity import WORDED_ALIKE, text_cosines, text_profile
+from core.site.similarity import TOP_TERMS, WORDED_ALIKE, text_cosines, text_profile
 
 
 class TextSimilarity(Signal[UserContext]):
@@ -15,7 +15,7 @@ class TextSimilarity(Signal[UserContext]):
         return self.context.filter.search(self.context.words, self.context.site.words.postings, 20, 1000)
 
     def features(self, candidates: Array) -> Array:
-        return self.context.text_cosines(candidates)
+        return text_cosines(self.context.site, self.context.words, candidates, TOP_TERMS)
 
     def reason(self, candidate: int, values: Values) -> str | None:
         site = self.context.site

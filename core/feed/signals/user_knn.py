@@ -50,7 +50,7 @@ def _nearest_users(
     size, total = 0, 0.0
     for i, posting in enumerate(postings):
         others = row(audience, posting.id)
-        weight = (weights[i, 1] + 0.15 * weights[i, 0]) / len(others) ** 0.25
+        weight = (weights[i, 1] + 0.15 * weights[i, 0]) / np.sqrt(np.sqrt(len(others)))
         total += weight
         for other in around(others, posting.at, _OTHER_USERS):
             if other.id != user and other.id != NONE and other.value > FAINT:
@@ -60,7 +60,7 @@ def _nearest_users(
     users, sums = sum_by_id(users[:size], values[:size])
     similarity = np.empty(len(users), np.float32)
     for i, neighbour in enumerate(users):
-        similarity[i] = sums[i, 0] / total / len(row(history, neighbour)) ** 0.35
+        similarity[i] = sums[i, 0] / total / np.float32(len(row(history, neighbour))) ** np.float32(0.35)
     best = top(similarity, n)
     chosen, alike, times = np.empty(len(best), np.int64), np.empty(len(best), np.float32), np.empty(len(best))
     for i, neighbour in enumerate(best):
@@ -79,9 +79,10 @@ def _scores(users: Array, similarity: Array, times: Array, history: Rows, kinds:
     for alike in similarity:
         total += alike * alike
     for i, user in enumerate(users):
+        weight = similarity[i] * similarity[i] / total
         for posting in around(row(history, user), times[i], _CHOICES):
             if posting.value > FAINT:
-                items[size], values[size, 0] = posting.id, posting.value * similarity[i] ** 2 / total
+                items[size], values[size, 0] = posting.id, posting.value * weight
                 values[size, 1] = kinds[posting.order] != POST  # to write a post is not to choose it
                 size += 1
     return sum_by_id(items[:size], values[:size])

@@ -44,7 +44,6 @@ def baskets(history: Array, kinds: Array, taggings: Rows, item_tags: Rows, most:
     return starts[: n + 1], tags
 
 
-@kernel
 def frequencies(tags: Array) -> SparseScores:
     """Each tag's share of all the baskets' tags."""
     return sum_by_id(tags, np.full((len(tags), 1), 1 / max(1, len(tags)), np.float32))
@@ -57,7 +56,7 @@ def interest(starts: Array, tags: Array, sources: Array) -> SparseScores:
     A[l, i] is the share of the steps from a basket with l that led to a basket with i.
     """
     table = id_table(sources)
-    steps = np.zeros(len(sources))
+    steps = np.zeros(len(sources), np.int64)
     before_last = starts[max(0, len(starts) - 2)]
     for tag in tags[:before_last]:
         source = position(table, tag)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.arrays.scores import SparseScores, sum_by_id, top, top_k
+from core.arrays.scores import SparseScores, sum_by_id, top, top_ids, top_k
 from core.jit import Array
 from core.models.markov.chain import Baskets, baskets, complete, frequencies, interest
 from core.models.markov.satisfaction import fill_up, satisfaction, tagged_with
@@ -36,7 +36,7 @@ class MarkovChain:
     def rank(self, n: int, allowed: Array) -> tuple[Array, Array]:
         """Up to `n` of the items that the mask allows, best first, and their scores."""
         site, counts = self.site, self.site.counts
-        leading, _ = top_k(self.completed, LEADING_TAGS, site.tags.offered, 0)
+        leading = top_ids(self.completed, LEADING_TAGS, site.tags.offered, 0)
         items = tagged_with(leading, counts.taggings.rows, allowed, _SAMPLE)
         who = site.interactions.user, counts.user_tags.rows
         scores = satisfaction(items, self._liking(), counts.item_tags.rows, counts.taggings.rows, *who, _SAMPLE)
@@ -55,4 +55,4 @@ class MarkovChain:
         """p(i|u)."""
         (used, shares), (wanted, weights) = frequencies(self.baskets[1]), self.completed
         mixed = np.concatenate(((1 - INTEREST_SHARE) * shares, INTEREST_SHARE * weights / (weights.sum() + 1e-9)))
-        return top_k(sum_by_id(np.concatenate((used, wanted)), mixed), _TAGS, self.site.tags.offered, 0)
+        return top_k(sum_by_id(np.concatenate((used, wanted)), mixed), _TAGS, self.site.tags.offered)

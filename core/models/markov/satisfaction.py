@@ -6,7 +6,6 @@ from core.arrays.ragged import Rows, row
 from core.arrays.scores import SparseScores, distinct, id_table, position
 from core.arrays.timelines import newest
 from core.jit import Array, kernel
-from core.site.names import NONE
 
 
 @kernel
@@ -24,6 +23,19 @@ def tagged_with(tags: Array, by_tag: Rows, allowed: Array, sample: int) -> Array
 
 
 @kernel
+def _tags_on(items: Array, item_tags: Rows) -> Array:
+    size = 0
+    for item in items:
+        size += len(row(item_tags, item))
+    tags, size = np.empty(size, np.int64), 0
+    for item in items:
+        for posting in row(item_tags, item):
+            tags[size] = posting.id
+            size += 1
+    return distinct(tags)
+
+
+@kernel
 def satisfaction(
     items: Array,
     liking: SparseScores,
@@ -38,20 +50,15 @@ def satisfaction(
     `liking` is p(i|u). p(i|j) is the share of j's users who also used i, among its newest `sample` taggings.
     """
     liked, p_u = liking
-    tags = distinct(np.array([np.int64(posting.id) for item in items for posting in row(item_tags, item)]))
+    tags = _tags_on(items, item_tags)
     tag_table, liked_table = id_table(tags), id_table(liked)
     p_given = np.zeros((len(liked), len(tags)), np.float32)
     for j, tag in enumerate(liked):
         postings = newest(row(by_tag, tag), sample)
-        users = distinct(
-            np.array(
-                [
-                    np.int64(interaction_users[posting.order])
-                    for posting in postings
-                    if interaction_users[posting.order] != NONE
-                ]
-            )
-        )
+        users = np.zeros(len(postings) + 1, np.int64)  # the first is NONE, and so takes the unsigned with it
+        for n, posting in enumerate(postings):
+            users[n + 1] = interaction_users[posting.order]
+        users = distinct(users)[1:]
         for user in users:
             for posting in row(user_tags, user):
                 i = position(tag_table, posting.id)
@@ -77,8 +84,8 @@ def satisfaction(
 def fill_up(others: Array, items: Array, scores: Array, item_tags: Rows) -> Array:
     """S′(u, r′) = Σ S(u, r) J(r, r′), by the Jaccard index of the items' tags (eqs. 12, 13)."""
     filled = np.zeros(len(others), np.float32)
-    for r, item in enumerate(items):
-        tags = np.array([np.int64(posting.id) for posting in row(item_tags, item)])
+    for r in range(len(items)):
+        tags = _tags_on(items[r : r + 1], item_tags)
         table = id_table(tags)
         for n, other in enumerate(others):
             postings, shared = row(item_tags, other), 0

@@ -12,12 +12,9 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
-from core.jit import kernel
+from core.jit import kernel, unsigned
 
 LANES = 16
-
-unsigned: Any = np.uint64
-"""An unsigned index spares an access the check for a negative one."""
 
 intrinsic: Any = extending.intrinsic
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from core.arrays.state import zeros
-from core.jit import Array, kernel
-from core.models.topics.draw import advance, padded, pick, uniform, unsigned, weigh
+from core.jit import Array, kernel, unsigned
+from core.models.topics.draw import advance, padded, pick, uniform, weigh
 
 IN_FLIGHT = 8
 """Documents that take turns, so that the processor has other work while one waits for its last token's stores.

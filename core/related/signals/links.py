@@ -3,11 +3,12 @@
 import numpy as np
 
 from core.arrays.ragged import row
-from core.arrays.scores import SparseScores, score_buffer, sum_by_id, top_k
-from core.arrays.timelines import around, place
-from core.jit import Array, kernel
+from core.arrays.scores import NO_IDS, SparseScores, id_table, position, sum_by_id, top_ids
+from core.arrays.timelines import around
+from core.jit import Array, float_bits, kernel, leaf
 from core.ranking.signal import Feature, Signal, Values
 from core.related.context import ItemContext
+from core.site.calendar import Calendar, place_of
 from core.site.inverted import postings_of
 from core.site.link_graph import Graph, sources_of, targets, targets_of
 from core.site.names import NONE
@@ -32,103 +33,129 @@ class Links(Signal[ItemContext]):
     )
 
     def prepare(self, context: ItemContext) -> None:
-        site, (items, cosines) = context.site, context.nearest
-        self.graph = site.link_graph
-        self.similar, squares = items[:_NEIGHBOURS], cosines[:_NEIGHBOURS] ** 2
-        self.weights = squares / (squares.sum() + np.float32(1e-6))
-        self.targets = targets(self.graph, context.content.links)
-        self.sources = sources_of(self.graph, NONE if context.held_out.links else context.item, context.at)
-        own = context.content.links, self.targets, self.sources
-        self.scores = _scores(self.graph, *own, self.similar, self.weights, context.others, context.at)
+        self.graph = context.site.link_graph
+        own = context.content.links, context.item, not context.held_out.links
+        self.targets, self.scores = _scores(self.graph, *own, context.nearest, context.others, context.at)
 
     def retrieve(self) -> Array:
         assert self.scores is not None
+        if not len(self.scores[0]):
+            return NO_IDS
         allowed = self.context.filter.allowed
-        return np.concatenate([top_k(self.scores, 15, allowed, column)[0] for column in range(USUAL_LAG)])
+        return np.concatenate([top_ids(self.scores, 15, allowed, column) for column in range(USUAL_LAG)])
 
     def features(self, candidates: Array) -> Array | None:
         context, site = self.context, self.context.site
         if (found := super().features(candidates)) is not None:
-            dates = site.items.born, site.catalogue[0], context.place
-            _usual_lags(found, candidates, self.graph, self.similar, self.weights, *dates)
-            _degrees(found, candidates, self.graph, context.others, context.at, *dates)
+            degrees = site.post_memo.table("degrees", site.items.size, 2, dtype=np.int32)
+            here = site.calendar, context.item, context.at, context.place
+            _fill(found, candidates, self.graph, context.nearest, degrees, context.others, *here)
         return found
 
     def reason(self, candidate: int, values: Values) -> str | None:
-        if candidate in self.targets:
-            return "linked from this post"
-        if candidate in self.sources:
-            return "links to this post"
+        if values["linked"]:
+            return "linked from this post" if candidate in self.targets.tolist() else "links to this post"
         if values["linked_from_similar"] >= 0.1:
             return "linked from a similar post"
         return "links to the same pages" if values["shared_links"] >= 0.5 else None
 
 
 @kernel
+def _neighbours(nearest: tuple[Array, Array]) -> tuple[Array, Array]:
+    """The most similar items, and their weights, which add up to 1."""
+    items, cosines = nearest[0][:_NEIGHBOURS], nearest[1]
+    weights, total = np.empty(len(items), np.float32), 1e-6
+    for i in range(len(items)):
+        total += cosines[i] * cosines[i]
+    for i in range(len(items)):
+        weights[i] = cosines[i] * cosines[i] / total
+    return items, weights
+
+
+@leaf
+def _add(entries: SparseScores, size: int, item: int, column: int, value: float) -> int:
+    """Write an entry, if there is room. Returns the number of entries."""
+    items, values = entries
+    if size == len(items):
+        return size
+    items[size] = item
+    for other in range(values.shape[1]):
+        values[size, other] = value if other == column else 0
+    return size + 1
+
+
+@kernel
 def _scores(
-    graph: Graph,
-    keys: Array,
-    own_targets: Array,
-    sources: Array,
-    similar: Array,
-    weights: Array,
-    others: Array,
-    at: float,
-) -> SparseScores:
-    """The first four features. A link counts for less the more links its post has, as a round-up's do."""
-    entries = [(target, LINKED, 1 / len(own_targets)) for target in own_targets]
-    for source in sources:
-        entries.append((source, LINKED, 1 / max(1, len(targets_of(graph, source)))))
+    graph: Graph, keys: Array, own: int, linked_to: bool, nearest: tuple[Array, Array], others: Array, at: float
+) -> tuple[Array, SparseScores]:
+    """The items that the post links to, and the first four features.
+
+    A link counts for less the more links its post has, as a round-up's do.
+    """
+    entries = np.empty(_MOST_ENTRIES, np.int64), np.empty((_MOST_ENTRIES, OUT_LINKS + 1), np.float32)
+    own_targets, size, (similar, weights) = targets(graph, keys), 0, _neighbours(nearest)
+    for target in own_targets:
+        size = _add(entries, size, target, LINKED, 1 / len(own_targets))
+    for source in sources_of(graph, own if linked_to else NONE, at):
+        size = _add(entries, size, source, LINKED, 1 / max(1, len(targets_of(graph, source))))
     for i, item in enumerate(similar):
         for target in targets_of(graph, item):
-            entries.append((target, FROM_SIMILAR, np.float64(weights[i])))
+            size = _add(entries, size, target, FROM_SIMILAR, np.float64(weights[i]))
         for source in sources_of(graph, item, at):
-            entries.append((source, TO_SIMILAR, np.float64(weights[i])))
+            size = _add(entries, size, source, TO_SIMILAR, np.float64(weights[i]))
     for key in keys:
         sharers = postings_of(graph[1], key)
-        if len(entries) < _MOST_ENTRIES and len(sharers) < graph[2]:
-            count = 0
-            for sharer in around(sharers, at, _SHARERS):
+        if len(sharers) < graph[2]:
+            count, near = 0, around(sharers, at, _SHARERS)
+            for sharer in near:
                 count += others[sharer.id]
-            for sharer in around(sharers, at, _SHARERS):
+            for sharer in near:
                 weight = 1 / max(count, len(sharers) - _SHARERS, 1) / np.sqrt(len(row(graph[1][0], sharer.id))) * 3
-                entries.append((np.int64(sharer.id), SHARED, weight))
-    items, values = score_buffer(len(entries), OUT_LINKS + 1)
-    for i, (item, column, value) in enumerate(entries):
-        items[i], values[i, column] = item, value
-    return sum_by_id(items, values)
+                size = _add(entries, size, sharer.id, SHARED, weight)
+    return own_targets, sum_by_id(entries[0][:size], entries[1][:size])
 
 
 @kernel
-def _usual_lags(
-    found: Array, items: Array, graph: Graph, similar: Array, weights: Array, born: Array, catalogue: Array, here: int
+def _fill(
+    found: Array,
+    items: Array,
+    graph: Graph,
+    nearest: tuple[Array, Array],
+    degrees: Array,
+    others: Array,
+    calendar: Calendar,
+    own: int,
+    at: float,
+    here: int,
 ) -> None:
-    """How often similar posts link to the post that is as far before them as the candidate is before this one.
+    """The last four features. `degrees` is a memo, by item, of its links out, plus one, and of its links in.
 
-    A newsletter links to the last few posts, and a tutorial to posts of any age. Lags are binned by powers of two.
+    The usual lag is how often similar posts link to the post that is as far before them as the candidate is before this
+    one: a newsletter links to the last few posts, and a tutorial to posts of any age. Lags are binned by powers of two.
+    A link in counts as less near the further its source is from here. No link to or from this post counts.
     """
-    density = np.zeros(32, np.float32)
+    (similar, weights), density = _neighbours(nearest), np.zeros(32, np.float32)
     for i, item in enumerate(similar):
-        own_place = place(catalogue, born[item], item)
         for target in targets_of(graph, item):
-            lag = own_place - place(catalogue, born[target], target)
+            lag = place_of(calendar, item) - place_of(calendar, target)
             if lag > 0:
-                density[int(np.log2(lag))] += weights[i] / 2 ** int(np.log2(lag))
+                density[_bin(lag)] += weights[i] / (1 << _bin(lag))
+    own_sources = id_table(sources_of(graph, own, at))
     for i, item in enumerate(items):
-        lag = here - place(catalogue, born[item], item)
+        lag = here - place_of(calendar, item)
         if lag > 0:
-            found[i, USUAL_LAG] = density[int(np.log2(lag))]
+            found[i, USUAL_LAG] = density[_bin(lag)]
+        if not degrees[item, 0]:
+            degrees[item, 0], degrees[item, 1] = len(targets_of(graph, item)) + 1, len(sources_of(graph, item, at))
+        found[i, OUT_LINKS] = degrees[item, 0] - 1 - (position(own_sources, item) >= 0)
+        if degrees[item, 1]:
+            for source in sources_of(graph, item, at):
+                if others[source]:
+                    found[i, IN_LINKS] += 1
+                    found[i, NEAR_IN_LINKS] += 1 / (1 + abs(here - place_of(calendar, source)) / 10)
 
 
-@kernel
-def _degrees(
-    found: Array, items: Array, graph: Graph, others: Array, at: float, born: Array, catalogue: Array, here: int
-) -> None:
-    """The candidate's links from other posts; the same, counting less the further from here; and its links to them."""
-    for i, item in enumerate(items):
-        for target in targets_of(graph, item):
-            found[i, OUT_LINKS] += others[target]
-        for source in sources_of(graph, item, at):
-            if others[source]:
-                found[i, IN_LINKS] += 1
-                found[i, NEAR_IN_LINKS] += 1 / (1 + abs(here - place(catalogue, born[source], source)) / 10)
+@leaf
+def _bin(lag: int) -> int:
+    """⌊log₂ lag⌋."""
+    return (float_bits(np.float32(lag)) >> 23) - 127

@@ -7,6 +7,7 @@ from core.jit import Array, kernel
 from core.ranking.filter import first_allowed
 from core.ranking.signal import Feature, Signal, Values
 from core.related.context import ItemContext
+from core.site.calendar import Calendar, place_of
 from core.site.names import NONE
 
 
@@ -27,28 +28,29 @@ class Publication(Signal[ItemContext]):
 
     def retrieve(self) -> Array:
         context, catalogue = self.context, self.context.site.catalogue[0]["id"]
-        sides = catalogue[: context.place][::-1], catalogue[context.place :]
-        by_author = context.filter.keep(around(self.own, context.at, 10)["id"])
-        return np.concatenate([*(first_allowed(side, context.filter.allowed, 12) for side in sides), by_author])
+        near = catalogue[: context.place][::-1], catalogue[context.place :], around(self.own, context.at, 10)["id"]
+        return np.concatenate([first_allowed(some, context.filter.allowed, 12) for some in near])
 
     def features(self, candidates: Array) -> Array:
-        context, items = self.context, self.context.site.items
-        where = context.site.catalogue[0], context.place, self.own, context.at
-        return _closeness(candidates, items.born, items.author, self.author, *where)
+        context, site = self.context, self.context.site
+        return _closeness(
+            candidates, site.items.author, self.author, site.calendar, context.place, self.own, context.at
+        )
 
     def reason(self, candidate: int, values: Values) -> str | None:
-        worth_saying = 2 * len(self.own) < len(self.context.site.catalogue[0])  # not on one author's blog
-        return "by the same author" if values["same_author"] and worth_saying else None
+        if values["same_author"] and 2 * len(self.own) < len(self.context.site.catalogue[0]):  # not one author's blog
+            return "by the same author"
+        return None
 
 
 @kernel
 def _closeness(
-    items: Array, born: Array, authors: Array, author: int, catalogue: Array, here: int, history: Array, at: float
+    items: Array, authors: Array, author: int, calendar: Calendar, here: int, history: Array, at: float
 ) -> Array:
     found, own_place = np.zeros((len(items), 4), np.float32), place(history, at, 0)
     for i, item in enumerate(items):
-        there = place(catalogue, born[item], item)
+        there = place_of(calendar, item)
         found[i, 0], found[i, 3] = 1 / max(1, abs(here - there)), there > here
         if author != NONE and authors[item] == author:
-            found[i, 1], found[i, 2] = 1, 1 / max(1, abs(own_place - place(history, born[item], 0)))
+            found[i, 1], found[i, 2] = 1, 1 / max(1, abs(own_place - place(history, calendar[1][item], 0)))
     return found

@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.arrays.ragged import Rows, row
-from core.arrays.scores import NO_IDS, SparseScores, score_buffer, scores_of, sum_by_id, top_k
+from core.arrays.scores import NO_IDS, SparseScores, score_buffer, scores_of, sum_by_id, top_ids
 from core.arrays.timelines import around, newest
 from core.jit import Array, kernel
 from core.models.transitions import FOLLOWERS, NEARBY, transitions
@@ -24,10 +24,11 @@ class Readers(Signal[ItemContext]):
 
     def prepare(self, context: ItemContext) -> None:
         site, counts, user = context.site, context.site.counts, context.held_out.user
-        latest = counts.audience[context.item][-1:].copy()
+        audience = counts.audience[context.item]
         # When a post's links are held out, it is asked about as it was published: before anyone had read it.
-        self.has_readers = len(counts.audience[context.item]) > 1 and not context.held_out.later
+        self.has_readers = len(audience) > 1 and not context.held_out.later
         if self.has_readers:
+            latest = audience[-1:].copy()
             latest["id"] = context.item
             self.steps = transitions(site, latest, np.ones((1, 1), np.float32), user)
             self.shared = _shared(context.item, user, counts.audience.rows, counts.history.rows, site.interactions.kind)
@@ -35,20 +36,29 @@ class Readers(Signal[ItemContext]):
     def retrieve(self) -> Array:
         if not self.has_readers:
             return NO_IDS
-        return np.concatenate(
-            [top_k(some, 30, self.context.filter.allowed, 0)[0] for some in (self.steps, self.shared)]
-        )
+        return np.concatenate([top_ids(some, 30, self.context.filter.allowed, 0) for some in (self.steps, self.shared)])
 
     def features(self, candidates: Array) -> Array | None:
         if not self.has_readers:
             return None
-        steps = scores_of(self.steps, candidates)[:, [NEARBY, FOLLOWERS]]
-        return np.hstack((steps, scores_of(self.shared, candidates)[:, 1:]))
+        return _features(candidates, self.steps, self.shared)
 
     def reason(self, candidate: int, values: Values) -> str | None:
         if values["next_readers"] >= _FEWEST:
             return f"{values['next_readers']:.0f} readers went on to it"
         return f"has {values['shared_readers']:.0f} readers in common" if values["shared_readers"] >= _FEWEST else None
+
+
+@kernel
+def _features(items: Array, steps: SparseScores, shared: SparseScores) -> Array:
+    found, by_steps, by_readers = (
+        np.empty((len(items), 3), np.float32),
+        scores_of(steps, items),
+        scores_of(shared, items),
+    )
+    for i in range(len(items)):
+        found[i, 0], found[i, 1], found[i, 2] = by_steps[i, NEARBY], by_steps[i, FOLLOWERS], by_readers[i, 1]
+    return found
 
 
 @kernel

@@ -1,6 +1,6 @@
 """The IDF-weighted cosine of the tags."""
 
-import numpy as np
+from functools import cached_property
 
 from core.jit import Array
 from core.ranking.signal import Feature, Signal, Values
@@ -18,8 +18,14 @@ class SharedTags(Signal[ItemContext]):
         return tag_cosines(self.context.site, self.context.content.tags, candidates)
 
     def reason(self, candidate: int, values: Values) -> str | None:
-        tags = self.context.site.tags
-        shared = np.intersect1d(self.context.content.tags[0], self.context.site.counts.item_tags[candidate]["id"])
-        shared = shared[tags.offered[shared]]
-        rarest = shared[np.argsort(tags.uses[shared], kind="stable")[:2]]
-        return f"also tagged {' and '.join(tags.spell(rarest))}" if len(rarest) else None
+        if not values["tag_cosine"]:
+            return None
+        theirs = self.context.site.counts.item_tags[candidate]["id"].tolist()
+        shared = [name for tag, name in self._rarest_first if tag in theirs]
+        return f"also tagged {' and '.join(shared[:2])}" if shared else None
+
+    @cached_property
+    def _rarest_first(self) -> list[tuple[int, str]]:
+        table, own = self.context.site.tags, self.context.content.tags[0]
+        ranked = sorted(zip(table.uses[own].tolist(), own.tolist(), table.spell(own), strict=True))
+        return [(tag, name) for _, tag, name in ranked if table.offered.item(tag)]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.jit import Array
+from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal, Values
 from core.related.context import ItemContext
 from core.site.similarity import WORDED_ALIKE, text_cosines
@@ -22,9 +22,18 @@ class SharedWords(Signal[ItemContext]):
         context, (_, best) = self.context, self.context.nearest
         if not len(best):
             return None
-        cosines = text_cosines(context.site, context.content.words, candidates).ravel()
-        ranks = np.searchsorted(-best, -cosines)
-        return np.column_stack((cosines, np.minimum(cosines / best[0], 1), (ranks < len(best)) / (1 + ranks)))
+        return _features(text_cosines(context.site, context.content.words, candidates), best)
 
     def reason(self, candidate: int, values: Values) -> str | None:
         return "worded alike" if values["cosine"] >= WORDED_ALIKE else None
+
+
+@kernel
+def _features(cosines: Array, best: Array) -> Array:
+    found = np.empty((len(cosines), 3), np.float32)
+    for i in range(len(cosines)):
+        cosine, rank = cosines[i, 0], 0
+        for other in range(len(best)):
+            rank += best[other] > cosine
+        found[i, 0], found[i, 1], found[i, 2] = cosine, min(cosine / best[0], 1), (rank < len(best)) / (1 + rank)
+    return found

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from core.arrays.index import Lookup, find
+from core.arrays.index import find
 from core.arrays.ragged import Rows, row
 from core.arrays.scores import SparseScores, id_table, position
-from core.jit import Array, kernel
+from core.jit import Array, kernel, leaf
 from core.ranking.signal import Feature, Signal, Values
 from core.related.context import ItemContext
-from core.site.words import document_frequency, idf
+from core.site.words import Vocabulary, document_frequency, idf
 from core.text.tokens import HASH_SHIFT, PAUSE, STOP
 
 
@@ -17,35 +17,52 @@ class Titles(Signal[ItemContext]):
 
     def features(self, candidates: Array) -> Array:
         site, content = self.context.site, self.context.content
-        vocabulary = site.words.index.lookup, site.words.postings.rows, site.words.texts
-        return _overlaps(content.title, content.words, candidates, site.items.title_tokens.rows, *vocabulary)
+        vocabulary = site.words.vocabulary()
+        titles = site.items.title_tokens.rows, site.post_memo.table("title lengths", site.items.size)
+        return _overlaps(content.title, content.words, candidates, *titles, vocabulary)
 
     def reason(self, candidate: int, values: Values) -> str | None:
         return "has a similar title" if values["title_cosine"] >= 0.4 else None
 
 
+@leaf
+def _length(title: Array, vocabulary: Vocabulary) -> float:
+    index, postings, texts, _ = vocabulary
+    square = 1e-9
+    for token in title:
+        if not token & (STOP | PAUSE):
+            weight = idf(document_frequency(postings, find(index, token >> HASH_SHIFT)), texts)
+            square += weight * weight
+    return np.sqrt(square)
+
+
 @kernel
 def _overlaps(
-    title: Array, text: SparseScores, items: Array, titles: Rows, index: Lookup, postings: Rows, texts: int
+    title: Array, text: SparseScores, items: Array, titles: Rows, lengths: Array, vocabulary: Vocabulary
 ) -> Array:
     """With titles as vectors of IDFs, for each item: the titles' cosine; the share of its title's squared length that
-    is in the text; and its title's cosine with the text."""
-    own, own_square = np.array([token >> HASH_SHIFT for token in title if not token & (STOP | PAUSE)]), 1e-9
-    for key in own:
-        own_square += float(idf(document_frequency(postings, find(index, key)), texts)) ** 2
-    in_title, in_text = id_table(own), id_table(text[0])
+    is in the text; and its title's cosine with the text. `lengths` is a memo of the titles' lengths."""
+    (index, postings, texts, _), (words, weights) = vocabulary, text
+    title_keys, text_keys = np.empty(len(title), np.int64), np.empty(len(words), np.int64)
+    for i, token in enumerate(title):
+        title_keys[i] = -1 if token & (STOP | PAUSE) else token >> HASH_SHIFT
+    for i, word in enumerate(words):
+        text_keys[i] = index[1][word]
+    in_title, in_text, own_length = id_table(title_keys), id_table(text_keys), _length(title, vocabulary)
     found = np.zeros((len(items), 3), np.float32)
     for i, item in enumerate(items):
-        square, shared, covered, product = 1e-9, 0.0, 0.0, 0.0
+        shared = covered = product = 0.0
         for token in row(titles, item):
-            if not token & (STOP | PAUSE):
-                word = find(index, token >> HASH_SHIFT)
-                weight, place = float(idf(document_frequency(postings, word), texts)), position(in_text, word)
-                square += weight**2
-                shared += weight**2 * (position(in_title, token >> HASH_SHIFT) >= 0)
-                if place >= 0:
-                    covered += weight**2
-                    product += weight * text[1][place, 0]
-        found[i, 0] = min(1, shared / np.sqrt(square * own_square))
-        found[i, 1], found[i, 2] = covered / square, product / np.sqrt(square)
+            spot, is_shared = position(in_text, token >> HASH_SHIFT), position(in_title, token >> HASH_SHIFT) >= 0
+            if ((spot >= 0) | is_shared) and not token & (STOP | PAUSE):
+                word = words[spot] if spot >= 0 else find(index, token >> HASH_SHIFT)
+                weight = idf(document_frequency(postings, word), texts)
+                shared += weight * weight * is_shared
+                if spot >= 0:
+                    covered += weight * weight
+                    product += weight * weights[spot, 0]
+        if shared or covered:
+            length = lengths[item] = lengths[item] or np.float32(_length(row(titles, item), vocabulary))
+            found[i, 0] = min(1, shared / (length * own_length))
+            found[i, 1], found[i, 2] = covered / (length * length), product / length
     return found

@@ -21,8 +21,9 @@ class ClassifierScores(Signal[Draft]):
     def prepare(self, draft: Draft) -> None:
         model = draft.models.classifier
         if len(draft.words):
-            given = draft.site.counts.item_tags[draft.stored]["id"]
-            margins = model.margins_without(draft.stored, given, draft.words, draft.weights)
+            margins = model.margins(draft.words, draft.weights)
+            if draft.stored:
+                margins = model.left_out(margins, draft.stored, draft.site.counts.item_tags[draft.stored]["id"])
             self.scores = _scores(margins, model.biases, model.tags, draft.site.tags.into)
 
     def retrieve(self) -> Array:
@@ -43,6 +44,6 @@ def _scores(margins: Array, biases: Array, tags: Array, into: Array) -> SparseSc
     ids, values = score_buffer(len(best), 4)
     for rank, i in enumerate(best):
         ids[rank] = into[tags[i]]
-        values[rank, 0], values[rank, 1] = np.exp(4 * margins[i]), 1 / (1 + rank)
+        values[rank, 0], values[rank, 1] = np.exp(np.float32(4) * margins[i]), 1 / (1 + rank)
         values[rank, 2] = max(0, margins[i] - biases[i])
     return ids, values

@@ -52,9 +52,12 @@ def _scores(chosen: Array, by_tag: Rows, by_interaction: Rows, own: int) -> Spar
     size = 0
     for tag in chosen:
         postings = newest(row(by_tag, tag), _TAGGINGS)
-        others = [posting.order for posting in postings if posting.id != own]
-        for interaction in others:
-            for tagging in row(by_interaction, interaction):
-                tags[size], values[size, 0] = tagging.tag, 1 / (len(others) + 2) / len(chosen)
-                size += 1
+        others = 0
+        for posting in postings:
+            others += posting.id != own
+        for posting in postings:
+            if posting.id != own:
+                for tagging in row(by_interaction, posting.order):
+                    tags[size], values[size, 0] = tagging.tag, 1 / (others + 2) / len(chosen)
+                    size += 1
     return sum_by_id(tags[:size], values[:size])

@@ -19,7 +19,7 @@ class ItemTags(Signal[Draft]):
 
     def prepare(self, draft: Draft) -> None:
         site = draft.site
-        if len(given := site.counts.item_tags[draft.item]):
+        if draft.item and len(given := site.counts.item_tags[draft.item]):
             self.scores = _scores(given, site.counts.audience[draft.item], site.interactions.taggings.rows)
 
     def retrieve(self) -> Array:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from core.arrays.index import Lookup, find
+from core.arrays.index import Lookup
 from core.arrays.ragged import Rows, row
-from core.arrays.scores import SparseScores, id_table, position, score_buffer, sum_by_id
+from core.arrays.scores import SparseScores, id_table, position, score_buffer, scores_of, sum_by_id
 from core.arrays.timelines import newest, place
 from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal, Values
-from core.site.words import IN_TITLE, document_frequency, items_with
+from core.site.words import IN_TITLE, items_with, rarest, words_of
 from core.tagging.context import Draft
 from core.text.tokens import CAPITAL, GLUED, HASH_SHIFT, PAUSE, STOP
 
@@ -50,14 +50,14 @@ class Mentions(Signal[Draft]):
         return self.context.best_tags(self.scores, 40, EARLY)
 
     def features(self, candidates: Array) -> Array | None:
-        if (found := super().features(candidates)) is not None:
-            draft, site = self.context, self.context.site
-            title = draft.text.tokens[: draft.text.title_size] >> HASH_SHIFT
-            names, words = draft.names.tokens.rows, site.words
-            _overlap(found, candidates, names, title, draft.keys, draft.key_weights)
-            vocabulary, tagged = (words.index.lookup, words.postings.rows), site.counts.taggings.rows
-            _precedents(found, candidates, names, *vocabulary, tagged, site.counts.item_tags.rows, draft.item)
-            _usually_named(found, candidates, names, *vocabulary, tagged, site.items.born)
+        if self.scores is None:
+            return None
+        draft, site = self.context, self.context.site
+        names, title = draft.names.tokens.rows, draft.text.tokens[: draft.text.title_size]
+        found = _with_overlap(self.scores, candidates, names, title, draft.keys, draft.key_weights)
+        words = site.words.index.lookup, site.words.postings.rows
+        tagged = site.counts.taggings.rows, site.counts.item_tags.rows, site.items.born
+        _history(found, candidates, names, *words, *tagged, draft.stored, draft.memo("mentions", _COLUMNS))
         return found
 
     def reason(self, candidate: int, values: Values) -> str | None:
@@ -117,16 +117,16 @@ def _count(
 
 
 @kernel
-def _overlap(found: Array, tags: Array, names: Rows, title: Array, keys: Array, weights: Array) -> None:
-    """How much of each name the text has, in any order. A mention covers it, even one inside a longer word."""
-    table = id_table(keys)
+def _with_overlap(counts: SparseScores, tags: Array, names: Rows, title: Array, keys: Array, weights: Array) -> Array:
+    """The tags' counts, and how much of each name the text has, in any order. A mention covers it, even in a word."""
+    found, table = scores_of(counts, tags), id_table(keys)
     for i, tag in enumerate(tags):
         size, in_title, covered, weight = 0, 0, 0, 0.0
         for token in row(names, tag):
             if not token & (STOP | PAUSE):
                 size += 1
-                for key in title:
-                    if key == token >> HASH_SHIFT:
+                for other in title:
+                    if other >> HASH_SHIFT == token >> HASH_SHIFT:
                         in_title += 1
                         break
                 word = position(table, token >> HASH_SHIFT)
@@ -136,19 +136,44 @@ def _overlap(found: Array, tags: Array, names: Rows, title: Array, keys: Array, 
         found[i, TITLE_WORDS] = 1 if found[i, IN_TITLE_COUNT] else in_title / size
         found[i, COVERED], found[i, WORDS] = 1 if mentions else covered / size, size - 1
         found[i, WEIGHT] = found[i, WEIGHT] / mentions if mentions and not covered else weight / size
+    return found
 
 
 @kernel
-def _precedents(
-    found: Array, tags: Array, names: Rows, index: Lookup, postings: Rows, taggings: Rows, item_tags: Rows, own: int
+def _history(
+    found: Array,
+    tags: Array,
+    names: Rows,
+    index: Lookup,
+    postings: Rows,
+    taggings: Rows,
+    item_tags: Rows,
+    born: Array,
+    own: int,
+    memo: Array,
 ) -> None:
-    """For tags mentioned in the text, and in the title: how often the same mention went with the tag."""
+    """Fill in whether each tag's items name it, and how often a mention like this text's has gone with the tag.
+
+    `memo` has those values by tag, in the features' columns. Its `COUNT` says whether `USUALLY_NAMED` is known.
+    """
     for i, tag in enumerate(tags):
-        for count, rate, where in (COUNT, RATE, 0), (IN_TITLE_COUNT, TITLE_RATE, IN_TITLE):
-            if found[i, count]:
-                keys = [token >> HASH_SHIFT ^ where for token in row(names, tag) if not token & (STOP | PAUSE)]
-                words = np.array([find(index, key) for key in keys])
-                found[i, rate], found[i, rate + 1] = _rate(row(taggings, tag), words, postings, item_tags, own)
+        if tag > 0:
+            if not memo[tag, COUNT]:
+                words = words_of(row(names, tag), index, 0)
+                memo[tag, COUNT], memo[tag, USUALLY_NAMED] = (
+                    1,
+                    _usually_named(row(taggings, tag), words, postings, born),
+                )
+            found[i, USUALLY_NAMED] = memo[tag, USUALLY_NAMED]
+            found[i, UNNAMED] = found[i, USUALLY_NAMED] * (found[i, COVERED] < 1)
+            for count, rate, where in (COUNT, RATE, 0), (IN_TITLE_COUNT, TITLE_RATE, IN_TITLE):
+                if found[i, count]:
+                    if not memo[tag, rate]:
+                        words = words_of(row(names, tag), index, where)
+                        memo[tag, rate], memo[tag, rate + 1] = _rate(
+                            row(taggings, tag), words, postings, item_tags, own
+                        )
+                    found[i, rate], found[i, rate + 1] = memo[tag, rate], memo[tag, rate + 1]
 
 
 @kernel
@@ -175,20 +200,10 @@ def _rate(taggings: Array, words: Array, postings: Rows, item_tags: Rows, own: i
 
 
 @kernel
-def _usually_named(
-    found: Array, tags: Array, names: Rows, index: Lookup, postings: Rows, taggings: Rows, born: Array
-) -> None:
+def _usually_named(taggings: Array, words: Array, postings: Rows, born: Array) -> float:
     """The share of a tag's newest items that have the rarest word of its name."""
-    for i, tag in enumerate(tags):
-        rarest, fewest = -1, 1 << 60
-        for token in row(names, tag):
-            if not token & (STOP | PAUSE):
-                word = find(index, token >> HASH_SHIFT)
-                if document_frequency(postings, word) < fewest:
-                    rarest, fewest = word, document_frequency(postings, word)
-        having, examples, hits = row(postings, rarest), newest(row(taggings, tag), _EXAMPLES), 0
-        for example in examples:
-            spot = place(having, born[example.id], example.id)
-            hits += spot < len(having) and having[spot].id == example.id
-        found[i, USUALLY_NAMED] = hits / (len(examples) + 0.5)
-        found[i, UNNAMED] = found[i, USUALLY_NAMED] * (found[i, COVERED] < 1)
+    having, examples, hits = row(postings, rarest(words, postings)), newest(taggings, _EXAMPLES), 0
+    for example in examples:
+        spot = place(having, born[example.id], example.id)
+        hits += spot < len(having) and having[spot].id == example.id
+    return hits / (len(examples) + 0.5)

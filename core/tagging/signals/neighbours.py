@@ -7,6 +7,7 @@ from core.arrays.scores import SparseScores, score_buffer, sum_by_id, top
 from core.arrays.timelines import place
 from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal, Values
+from core.site.calendar import Calendar, place_of
 from core.site.similarity import search, text_cosines
 from core.tagging.context import Draft
 
@@ -23,14 +24,13 @@ class Neighbours(Signal[Draft]):
 
     def prepare(self, draft: Draft) -> None:
         if len(draft.words):
-            site = draft.site
-            untagged = len(site.catalogue[0]) - site.counts.labelled
+            site, tags, calendar = draft.site, draft.site.counts.item_tags.rows, draft.site.calendar
+            untagged = len(calendar[0]) - site.counts.labelled
             reach = min(_SHORTLIST * (1 + untagged / (site.counts.labelled + 1)), 10 * _SHORTLIST)
-            items, _ = search(draft.profile, site.words.postings.rows, site.items.visible, int(reach), _POSTINGS)
-            items = _tagged(items, site.counts.item_tags.rows, draft.item)
-            tags = site.counts.item_tags.rows
-            cosines = text_cosines(site, draft.profile, items).ravel()
-            self.scores = _scores(items, cosines, tags, site.items.born, site.catalogue[0], draft.at)
+            items = search(site, draft.profile, site.words.postings, site.items.visible, int(reach), _POSTINGS)
+            if untagged or draft.item:  # a post with no tags is unlabelled, and has no vote
+                items = items[(site.counts.item_tags.sizes(items) > 0) & (items != draft.item)][:_SHORTLIST]
+            self.scores = _scores(items, text_cosines(site, draft.profile, items).ravel(), tags, calendar, draft.at)
 
     def retrieve(self) -> Array:
         return self.context.best_tags(self.scores, 25, column=1)
@@ -42,27 +42,21 @@ class Neighbours(Signal[Draft]):
 
 
 @kernel
-def _tagged(items: Array, item_tags: Rows, own: int) -> Array:
-    """A post with no tags is unlabelled, and has no vote."""
-    return np.array([item for item in items if item != own and len(row(item_tags, item))])[:_SHORTLIST]
-
-
-@kernel
-def _scores(items: Array, cosines: Array, item_tags: Rows, born: Array, catalogue: Array, at: float) -> SparseScores:
-    nearest, most, now = top(cosines, _NEAREST), 0, place(catalogue, at, 0)
+def _scores(items: Array, cosines: Array, item_tags: Rows, calendar: Calendar, at: float) -> SparseScores:
+    nearest, most, now = top(cosines, _NEAREST), 0, place(calendar[0], at, 0)
     for i in nearest:
         most += len(row(item_tags, items[i]))
     tags, values = score_buffer(most, 4)
     size, total, recent_total = 0, 1e-3, 1e-3
     for i in nearest:
-        weight = cosines[i] ** 2
-        age = abs(now - place(catalogue, born[items[i]], items[i])) / len(catalogue)
+        weight = cosines[i] * cosines[i]
+        age = abs(now - place_of(calendar, items[i])) / len(calendar[0])
         recent = weight / (0.05 + age)
         total += weight
         recent_total += recent
         for posting in row(item_tags, items[i]):
             tags[size] = posting.id
-            values[size, 0], values[size, 1], values[size, 2], values[size, 3] = weight, recent, weight**2, 1
+            values[size, 0], values[size, 1], values[size, 2], values[size, 3] = weight, recent, weight * weight, 1
             size += 1
     tags, sums = sum_by_id(tags[:size], values[:size])
     for i in range(len(tags)):

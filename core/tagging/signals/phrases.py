@@ -4,11 +4,11 @@ import numpy as np
 
 from core.arrays.index import Lookup, find
 from core.arrays.ragged import Rows, row
-from core.arrays.scores import NO_IDS, SparseScores, id_table, position, score_buffer, sum_by_id, top
-from core.jit import Array, kernel
+from core.arrays.scores import NO_IDS, SparseScores, id_table, numbered, position, score_buffer, top
+from core.jit import Array, kernel, leaf
 from core.ranking.signal import Feature, Signal, Values
-from core.site.tag_names import NameLookup, tags_named
-from core.site.words import IN_TITLE, document_frequency, idf, items_with
+from core.site.tag_names import NameLookup, names_a_used_tag
+from core.site.words import IN_TITLE, Vocabulary, document_frequency, idf, items_with, words_of
 from core.tagging.context import Draft
 from core.tagging.signals.mentions import cuts_compound, earliness, where_found
 from core.text.tokens import (
@@ -66,11 +66,9 @@ class Phrases(Signal[Draft]):
         if draft.has_text and draft.quotable:
             site, tokens = draft.site, draft.text.tokens[:_READ]
             tags, words = site.tags, site.words
-            idfs = _idfs(tokens, *words.vocabulary(draft.stored))
-            _silence(idfs, *draft.mentions[:3], tags.into, tags.blocked)
+            idfs = _idfs(tokens, words.vocabulary(draft.stored), *draft.mentions[:3], tags.into, tags.blocked)
             taken = draft.names.lookup, tags.into, tags.uses
-            keys, values, spans = _occurrences(tokens, idfs, draft.text.title_size)
-            self.scores = spans, features = _best(keys, values, spans, *taken)
+            self.scores = spans, features = _best(tokens, idfs, draft.text.title_size, *taken)
             features[:, NOVELTY] = (np.count_nonzero(tags.offered) + 1) / (site.counts.tagged + 1)
             own = draft.stored and not len(site.counts.item_tags[draft.stored])
             if (untagged := words.texts - site.counts.labelled - own) > 0:
@@ -92,116 +90,109 @@ def span_of(candidate: int) -> tuple[int, int]:
 
 
 @kernel
-def _idfs(tokens: Array, index: Lookup, postings: Rows, texts: int, own: Array) -> Array:
-    """From 1 for a word that the site has never seen, towards 0; and 0 for a token that no phrase may hold."""
+def _idfs(
+    tokens: Array, vocabulary: Vocabulary, named: Array, starts: Array, stops: Array, into: Array, blocked: Array
+) -> Array:
+    """From 1 for a word that the site has never seen, towards 0.
+
+    It is 0 for a token that no phrase may hold, and so for each within a mention of a blocked tag.
+    """
+    index, postings, texts, own = vocabulary
     idfs, left_out = np.zeros(len(tokens), np.float32), id_table(own)
     for i, token in enumerate(tokens):
         if not token & (STOP | PAUSE | FRAGMENT) and token & LENGTH <= _MOST_LETTERS:
             word = find(index, token >> HASH_SHIFT)
             items = document_frequency(postings, word) - (position(left_out, word) >= 0)
             idfs[i] = idf(items, texts) / idf(0, texts)
+    for i, tag in enumerate(named):
+        if blocked[into[tag]]:
+            for silenced in range(starts[i], min(stops[i], len(idfs))):
+                idfs[silenced] = 0
     return idfs
 
 
 @kernel
-def _silence(idfs: Array, named: Array, starts: Array, stops: Array, into: Array, blocked: Array) -> None:
-    """Keep every mention of a blocked tag out of the phrases."""
-    for i, tag in enumerate(named):
-        if blocked[into[tag]]:
-            idfs[starts[i] : stops[i]] = 0
-
-
-@kernel
-def _occurrences(tokens: Array, idfs: Array, title_size: int) -> tuple[Array, Array, Array]:
-    """Every short run of telling words: its key, its features, and the candidate that quotes it."""
-    keys, values = score_buffer(_LONGEST * len(tokens), _COLUMNS)
-    spans, size = np.empty(len(keys), np.int64), 0
+def _occurrences(tokens: Array, idfs: Array) -> tuple[Array, Array]:
+    """Every short run of telling words: its key, and the candidate that quotes it."""
+    keys, spans, size = np.empty(_LONGEST * len(tokens), np.int64), np.empty(_LONGEST * len(tokens), np.int64), 0
     for start in range(len(tokens)):
-        key, capitals, rare, letters = 0, 0, 0.0, 0
+        key = 0
         for end in range(start, min(start + _LONGEST, len(tokens))):
             if not idfs[end] or tokens[start] & NUMBER:
                 break
-            words, key = end + 1 - start, extend(key, tokens[end])
-            capitals += tokens[end] & CAPITAL != 0
-            rare += idfs[end]
-            letters += (tokens[end] & LENGTH) * (2 if tokens[end] & HAN else 1)
-            if tokens[end] & HAN and letters == 2:
-                continue
-            alone = (start == 0 or not idfs[start - 1]) + (end + 1 == len(tokens) or not idfs[end + 1])
-            keys[size], spans[size] = key, ~(start * (_LONGEST + 1) + words)
-            values[size, COUNT], values[size, IN_TITLE_COUNT] = 1, start < title_size
-            values[size, EARLY], values[size, CAPITALS] = earliness(start, title_size), capitals / words
-            values[size, IDF], values[size, WORDS] = rare / words, words - 1
-            values[size, LETTERS], values[size, ALONE] = letters, alone / 2
-            flags = 0
-            for token in tokens[start : end + 1]:
-                flags |= token
-            values[size, IN_COMPOUND] = cuts_compound(tokens, start, end + 1)
-            values[size, COMPOUND] = words > 1 and tokens[end] & tokens[start + 1] & GLUED != 0
-            values[size, HAS_FILLER], values[size, HAS_VERB] = flags & FILLER != 0, flags & VERBAL != 0
-            values[size, AFTER_AUXILIARY] = start > 0 and tokens[start - 1] & (STOP | VERBAL) == STOP | VERBAL
-            size += 1
-    _weigh_overlaps(keys[:size], values[:size], spans[:size], len(tokens))
-    return keys[:size], values[:size], spans[:size]
+            key = extend(key, tokens[end])
+            if end > start or tokens[end] & (HAN | LENGTH) != HAN | 1:  # one Han character is no phrase
+                keys[size], spans[size] = key, ~(start * (_LONGEST + 1) + end + 1 - start)
+                size += 1
+    return keys[:size], spans[:size]
+
+
+@leaf
+def _describe(sums: Array, tokens: Array, idfs: Array, title_size: int, counts: Array, span: int) -> None:
+    """Add one occurrence's features to its phrase's. `counts` has the count of each run's phrase, by start and words.
+
+    A phrase coheres if its parts seldom come without it, and is free if it often comes without a longer one.
+    """
+    start, words = divmod(~span, _LONGEST + 1)
+    stop, flags, capitals, rare = start + words, 0, 0, 0.0
+    for i in range(start, stop):
+        flags, capitals, rare = flags | tokens[i], capitals + (tokens[i] & CAPITAL != 0), rare + idfs[i]
+        sums[LETTERS] += (tokens[i] & LENGTH) * (2 if tokens[i] & HAN else 1)
+    sums[IN_TITLE_COUNT] += start < title_size
+    sums[EARLY] += earliness(start, title_size)
+    sums[CAPITALS] += capitals / words
+    sums[IDF] += rare / words
+    sums[WORDS] += words - 1
+    sums[ALONE] += ((start == 0 or not idfs[start - 1]) + (stop == len(tokens) or not idfs[stop])) / 2
+    sums[IN_COMPOUND] += cuts_compound(tokens, start, stop)
+    sums[COMPOUND] += words > 1 and tokens[stop - 1] & tokens[start + 1] & GLUED != 0
+    sums[HAS_FILLER] += flags & FILLER != 0
+    sums[HAS_VERB] += flags & VERBAL != 0
+    sums[AFTER_AUXILIARY] += start > 0 and tokens[start - 1] & (STOP | VERBAL) == STOP | VERBAL
+    count = counts[start, words]
+    shorter = max(count, counts[start, words - 1], counts[start + 1, words - 1])
+    longer = max(np.float32(1), counts[start, words + 1], counts[start - 1, words + 1])
+    sums[COHESION] += (count - 1) / shorter * (words > 1)
+    sums[FREEDOM] += max(0.0, 1 - (longer - 1) / count)
+
+
+@leaf
+def _merit(values: Array) -> float:
+    """How likely a phrase is to be worth scoring. Filler that the body does not repeat is not."""
+    if values[HAS_FILLER] and not (values[WORDS] and values[COUNT] - values[IN_TITLE_COUNT] >= 2):
+        return 0.0
+    merit = (np.sqrt(values[COUNT]) + 2 * values[IN_TITLE_COUNT]) * (0.2 + values[IDF]) * (1 + values[CAPITALS])
+    merit *= (0.5 + values[ALONE]) * (1 + 2 * values[COHESION]) / (1 + values[WORDS] * (1 - values[COMPOUND]))
+    return merit * (1 - values[IN_COMPOUND] / 2) * (1 - values[HAS_VERB] / 2) * (1 - values[AFTER_AUXILIARY] / 2)
 
 
 @kernel
-def _weigh_overlaps(keys: Array, values: Array, spans: Array, tokens: int) -> None:
-    """A phrase coheres if its parts seldom come without it, and is free if it often comes without a longer one."""
-    distinct, totals = sum_by_id(keys, np.ones((len(keys), 1), np.float32))
-    table, counts = id_table(distinct), np.zeros((tokens + 1, _LONGEST + 2), np.float32)
-    for i, span in enumerate(spans):
-        counts[divmod(~span, _LONGEST + 1)] = totals[position(table, keys[i]), 0]
-    for i, span in enumerate(spans):
-        start, words = divmod(~span, _LONGEST + 1)
-        count = counts[start, words]
-        shorter = max(count, counts[start, words - 1], counts[start + 1, words - 1])
-        longer = max(1, counts[start, words + 1], counts[start - 1, words + 1])
-        values[i, COHESION], values[i, FREEDOM] = (count - 1) / shorter * (words > 1), max(0, 1 - (longer - 1) / count)
-
-
-@kernel
-def _best(
-    keys: Array,
-    values: Array,
-    spans: Array,
-    names: NameLookup,
-    into: Array,
-    uses: Array,
-) -> SparseScores:
-    """The likeliest phrases, but for those with the key of a tag in use, and filler that is not repeated."""
-    distinct, sums = sum_by_id(keys, values)
-    merits = np.zeros(len(distinct), np.float32)
-    for i in range(len(sums)):
-        sums[i, NEW] = 1
+def _best(tokens: Array, idfs: Array, title_size: int, names: NameLookup, into: Array, uses: Array) -> SparseScores:
+    """The likeliest phrases, but for those with the key of a tag in use."""
+    keys, spans = _occurrences(tokens, idfs)
+    (_, phrases), numbers = numbered(keys, 2)
+    quotes, sums = score_buffer(len(phrases), _COLUMNS)
+    counts = np.zeros((len(tokens) + 1, _LONGEST + 2), np.float32)
+    for number in numbers:
+        sums[number, COUNT] += 1
+    for i, number in enumerate(numbers):
+        counts[divmod(~spans[i], _LONGEST + 1)], quotes[number] = sums[number, COUNT], 0
+    for i, number in enumerate(numbers):
+        _describe(sums[number], tokens, idfs, title_size, counts, spans[i])
+        if not quotes[number] or ~quotes[number] // (_LONGEST + 1) < title_size:
+            quotes[number] = spans[i]  # the first in the body, where capitals mean more than in a title
+    merits = np.zeros(len(phrases), np.float32)
+    for number in range(1, len(phrases)):
+        sums[number, NEW], share = 1, np.float32(1) / sums[number, COUNT]
         for column in range(CAPITALS, NOVELTY):
-            sums[i, column] /= sums[i, COUNT]
-        weight = (
-            (np.sqrt(sums[i, COUNT]) + 2 * sums[i, IN_TITLE_COUNT]) * (0.2 + sums[i, IDF]) * (1 + sums[i, CAPITALS])
-        )
-        merits[i] = (
-            weight
-            * (0.5 + sums[i, ALONE])
-            * (1 + 2 * sums[i, COHESION])
-            / (1 + sums[i, WORDS] * (1 - sums[i, COMPOUND]))
-        )
-        merits[i] *= (1 - sums[i, IN_COMPOUND] / 2) * (1 - sums[i, HAS_VERB] / 2) * (1 - sums[i, AFTER_AUXILIARY] / 2)
-        if sums[i, HAS_FILLER] and not (sums[i, WORDS] and sums[i, COUNT] - sums[i, IN_TITLE_COUNT] >= 2):
-            merits[i] = 0
-    best, found = score_buffer(_MOST, _COLUMNS)
-    size = 0
-    for i in top(merits, 3 * _MOST):
-        taken = False
-        for tag in tags_named(names, distinct[i]):
-            taken |= uses[into[tag]] > 0
-        if size < _MOST and merits[i] and not taken:
-            for occurrence in range(len(keys)):  # quote it from the body, where capitals mean more than in a title
-                if keys[occurrence] == distinct[i]:
-                    best[size] = spans[occurrence]
-                    if not values[occurrence, IN_TITLE_COUNT]:
-                        break
+            sums[number, column] *= share
+        merits[number] = _merit(sums[number])
+    (best, found), size = score_buffer(_MOST, _COLUMNS), 0
+    for number in top(merits, 3 * _MOST):
+        if size < _MOST and merits[number] and not names_a_used_tag(phrases[number], names, into, uses):
+            best[size] = quotes[number]
             for column in range(NOVELTY):
-                found[size, column] = sums[i, column]
+                found[size, column] = sums[number, column]
             size += 1
     return best[:size], found[:size]
 
@@ -214,8 +205,7 @@ def _shared(
     for i, span in enumerate(spans):
         start, words = divmod(~span, _LONGEST + 1)
         for column, where in (SHARED, 0), (SHARED_TITLES, IN_TITLE):
-            phrase = np.array([find(index, token >> HASH_SHIFT ^ where) for token in tokens[start : start + words]])
-            asked, weights = items_with(phrase, postings, _SHARERS)
+            asked, weights = items_with(words_of(tokens[start : start + words], index, where), postings, _SHARERS)
             for n, posting in enumerate(asked):
                 if weights[n] and posting.id != own and not len(row(item_tags, posting.id)):
-                    features[i, column] += 1 if where else weights[n] ** 2
+                    features[i, column] += 1 if where else weights[n] * weights[n]

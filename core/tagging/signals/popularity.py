@@ -34,9 +34,8 @@ class Popularity(Signal[Draft]):
 
     def features(self, candidates: Array) -> Array:
         draft, counts, catalogue = self.context, self.context.site.counts, self.context.site.catalogue[0]
-        return _features(
-            candidates, self.lately, counts.taggings.rows, catalogue, counts.labelled, draft.stored, draft.at
-        )
+        site = counts.taggings.rows, catalogue, counts.labelled
+        return _features(candidates, self.lately, *site, draft.stored, draft.at, draft.memo("just used", 1))
 
     def reason(self, candidate: int, values: Values) -> str | None:
         return "much used on this site" if values["share"] >= 0.05 and values["uses"] >= 5 else None
@@ -53,30 +52,35 @@ def _lately(catalogue: Array, item_tags: Rows, uses: Array, own: int, at: float)
             if count == _LATELY:
                 break
     tags, values = score_buffer(most, _COLUMNS)
-    size = 0
-    for age, item in enumerate(items[:count]):
+    size, fading = 0, 0.3
+    for item in items[:count]:
         for posting in row(item_tags, item):
             tags[size], entry = posting.id, values[size]
-            entry[SHARE_LATELY], entry[SHARE_LAST] = 1 / (count + 2), 0.3 * 0.7**age
+            entry[SHARE_LATELY], entry[SHARE_LAST] = 1 / (count + 2), fading
             entry[TAGS_LATELY] = (uses[posting.id] > 1) / (count + 2)
             size += 1
+        fading *= 0.7
     return sum_by_id(tags, values)
 
 
 @kernel
 def _features(
-    tags: Array, lately: SparseScores, taggings: Rows, catalogue: Array, labelled: int, own: int, at: float
+    tags: Array, lately: SparseScores, taggings: Rows, catalogue: Array, labelled: int, own: int, at: float, memo: Array
 ) -> Array:
     """Time is counted in items published, so a slow site and a busy one look alike."""
-    found, usual = scores_of(lately, tags), lately[1][:, TAGS_LATELY].sum()
+    found, usual = scores_of(lately, tags), np.float32(0)
+    for i in range(len(lately[0])):
+        usual += lately[1][i, TAGS_LATELY]
     now, density = place(catalogue, at, 0), labelled / max(1, len(catalogue))
     for i, tag in enumerate(tags):
         postings = row(taggings, tag)
         if len(postings):
             found[i, SHARE], found[i, USES] = len(postings) / (labelled + 10), min(len(postings), 10)
-            found[i, TAGS_LATELY], later = usual, place(postings, at, 0)
-            for near in postings[max(0, later - 1) : later + 2]:
-                if near.id != own:
-                    distance = density * abs(now - place(catalogue, near.at, 0))
-                    found[i, JUST_USED] = max(found[i, JUST_USED], 1 / (1 + distance))
+            if not memo[tag, 0]:
+                later = place(postings, at, 0)
+                for near in postings[max(0, later - 1) : later + 2]:
+                    if near.id != own:
+                        distance = density * abs(now - place(catalogue, near.at, 0))
+                        memo[tag, 0] = max(memo[tag, 0], np.float32(1 / (1 + distance)))
+            found[i, TAGS_LATELY], found[i, JUST_USED] = usual, memo[tag, 0]
     return found

@@ -69,14 +69,15 @@ def _scores(interactions: Array, alike: Array, taggings: Rows) -> SparseScores:
     for age, interaction in enumerate(interactions):
         most += len(row(taggings, interaction))
         recent_total += 1 / (1 + age / 2)
-        alike_total += alike[age] ** 3
+        alike_total += alike[age] * alike[age] * alike[age]
     tags, values = score_buffer(most, 5)
     size = 0
     for age, interaction in enumerate(interactions):
+        square = alike[age] * alike[age]
         for tagging in row(taggings, interaction):
             tags[size], entry = tagging.tag, values[size]
-            entry[0], entry[1] = 1 / (1 + age / 2) / recent_total, 0.5**age
-            entry[2], entry[3] = alike[age] ** 3 / alike_total, alike[age] ** 2 / (1 + age / 8)
+            entry[0], entry[1] = 1 / (1 + age / 2) / recent_total, 1 / (1 << age)
+            entry[2], entry[3] = square * alike[age] / alike_total, square / (1 + age / 8)
             size += 1
     return sum_by_id(tags, values)
 
