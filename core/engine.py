@@ -114,10 +114,19 @@ class Engine(State):
         """Work off a few milliseconds of the backlog."""
         self.models.update(_UPDATED_AT_ONCE, self.position)
 
-    def stamp(self, user: str) -> tuple[int, int]:
-        """The log positions of the user's last change and the catalogue's: a list is good while both stand."""
+    def stamp(self, user: str | None) -> tuple[int, int, int]:
+        """The log positions of the user's last event, of the last change to a post or a rule, and of the last tagging.
+
+        A list is good while all stand. After a tagging alone, it is good if it is full and its items still `meet` its
+        filter, though their details may have changed.
+        """
         site = self.models.site
-        return site.users.changed.item(site.users.ids.number(user)), site.changed
+        return site.users.changed.item(site.users.ids.number(user)) if user else 0, site.changed, site.retagged
+
+    def meet(self, items: Sequence[str], conditions: ItemFilter) -> bool:
+        """Whether all are visible and meet the conditions."""
+        site = self.models.site
+        return all(map(Filter(site, conditions).allowed.item, map(site.items.ids.number, items)))
 
     def suggest(self, query: TagQuery) -> list[Suggestion]:
         draft = self.draft(query)

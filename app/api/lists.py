@@ -46,7 +46,10 @@ class RelatedDraft(Related):
 
 def show(items: Sequence[Recommendation], engine: Engine, details: bool) -> list[dict[str, Any]]:
     shown = [item._asdict() for item in items]
-    for item in shown if details else ():
-        item |= engine.details(item["id"])._asdict()
-        item["created_at"] = format_time(item.pop("at"))
-    return shown
+    return [item | details_of(item["id"], engine) for item in shown] if details else shown
+
+
+def details_of(item: str, engine: Engine) -> dict[str, Any]:
+    details = engine.details(item)._asdict()
+    details["created_at"] = format_time(details.pop("at"))
+    return details

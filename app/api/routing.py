@@ -7,6 +7,7 @@ the route's `response_model`.
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
+from functools import lru_cache
 from inspect import signature
 from typing import Annotated, Any, get_type_hints
 
@@ -33,6 +34,9 @@ _TOO_LARGE = f"A request may be at most {MAX_REQUEST_BYTES // 2**20} MB."
 _UNREADABLE: dict[int | str, Any] = {
     400: {"description": "Not valid HTTP, or a URL of more than 64 KB", "content": {"text/plain": {}}}
 }
+
+_SHORT_QUERY = 500  # bytes
+_parse_short = lru_cache(2048)(parse_query)  # requests share what it gives, so no endpoint may change its `query`
 
 Json = dict[str, Any]
 
@@ -117,7 +121,8 @@ class LeanRoute(APIRoute):
             for name, adapter in self._path_types.items()
         }
         if self._takes_query or scope["query_string"]:  # a route that takes none refuses any
-            arguments["query"] = parse_query(self._query_type, scope["query_string"].decode(errors="replace"))
+            parse = _parse_short if len(scope["query_string"]) < _SHORT_QUERY else parse_query
+            arguments["query"] = parse(self._query_type, scope["query_string"].decode(errors="replace"))
             if not self._takes_query:
                 del arguments["query"]
         if self._body_type:

@@ -32,6 +32,13 @@ class _Stretch(NamedTuple):
     last: bool
 
 
+class Stamp(NamedTuple):
+    """Names all that a list depends on. Workers that have followed the same log give the same stamp."""
+
+    facts: tuple[int | None, ...]  # the model, the user's own events, the posts and the rules
+    taggings: bytes  # everyone's
+
+
 class LiveEngine:
     """Used from the event loop alone. After `sync`, `engine` reflects every write that has had its reply."""
 
@@ -61,11 +68,12 @@ class LiveEngine:
     def damaged_version(self) -> int | None:
         return self._stands_for if self._loaded.damaged else None
 
-    def stamp(self, user: str) -> tuple[int | None, ...]:
-        """Names all that a user's list depends on. Workers that have followed the same log give the same stamp."""
+    def stamp(self, user: str | None) -> Stamp:
         # The tables show no trace of what was erased, and a transaction that is partly applied does not count yet.
-        positions = [min(max(int(each), self._built_at), self.engine.position) for each in self.engine.stamp(user)]
-        return self.version, *positions, self._marks.at(max(positions))
+        first, last = self._built_at, self.engine.position
+        own, changed, retagged = [min(max(each, first), last) for each in self.engine.stamp(user)]
+        facts = self.version, own, changed, self._marks.at(max(own, changed))
+        return Stamp(facts, b"%d %d" % (retagged, self._marks.at(retagged) or 0))
 
     async def sync(self, own_writes: bool = False) -> Head:
         """Catch up with the database.

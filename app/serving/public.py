@@ -23,6 +23,8 @@ class PublicSite:
         self.name = " ".join([*settings.public_origins, settings.public_filter])
         """Tells apart, in a shared cache, the replies of workers whose settings differ."""
         self._conditions = filters.conditions()._replace(origins=tuple(settings.public_origins))
+        self.goes_by_tags = bool(filters.tag or filters.exclude_tag)
+        """Otherwise no tagging changes which posts are public, or what is shown of them."""
         self._min_score = filters.min_score
         self._live = live
         self._checked_at: object = None
@@ -49,7 +51,7 @@ class PublicSite:
 
     def _is_open(self) -> bool:
         """Whether there is anything to serve. The log is told why not, once."""
-        if (stamp := self._live.stamp("")) != self._checked_at:
+        if (stamp := self._live.stamp(None)) != self._checked_at:
             fault = self._find_fault()
             if fault and fault != self._fault:
                 logger.warning("The public routes serve nothing: %s.", fault)

@@ -50,16 +50,23 @@ class Worker:
             self._writer.shutdown()
             self.store.close()
 
-    async def cached(self, user: str, question: object, answer: Callable[[], bytes]) -> bytes:
-        """A list for the user, or with an empty `user` for anyone. The `question`'s repr says all that was asked."""
-        digest = blake2b(repr((self.live.stamp(user), question)).encode(), digest_size=16)
+    async def cached(
+        self, user: str | None, question: object, answer: Callable[[], bytes], still_holds: Callable[[bytes], bool]
+    ) -> bytes:
+        """A list for the user, or with no `user` for anyone. The `question`'s repr says all that was asked.
+
+        A reply from before someone else's tagging is served only if it `still_holds`.
+        """
+        stamp = self.live.stamp(user)
+        digest = blake2b(repr((stamp.facts, question)).encode(), digest_size=16)
         key = f"tagloom:{self.store.site}:{digest.hexdigest()}"
-        if reply := await self.cache.get(key):
+        taggings, _, reply = (await self.cache.get(key) or b"").partition(b"\n")
+        if reply and (taggings == stamp.taggings or still_holds(reply)):
             metrics.CACHE_HITS.inc()
             return reply
         metrics.CACHE_MISSES.inc()
         reply = answer()
-        await self.cache.put(key, reply)
+        await self.cache.put(key, b"%s\n%s" % (stamp.taggings, reply))
         return reply
 
     async def read(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from math import isqrt
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from core.site.site import Site
 
 REMEMBERED = 300  # of the user's newest interactions
 TAGGED_ITEMS, WORDED_ITEMS = 30, 16  # of those: whose tags, and whose words, make their profiles
+_ITEMS_PER_BREADTH, _MOST_BREADTH = 8_000, 12  # a larger site has more items that are about as good, and all are scored
 _SUBJECT_SHARE = 0.7  # of the score, for a user who has only viewed
 _BEST_ON_SUBJECT = 0.25  # the chance that they choose the most similar item, if they keep to their subject
 _CLEAR_SUBJECT = 0.2  # a lower similarity than this never counts as the best
@@ -45,15 +47,15 @@ class UserContext(Context):
             self.history = _with_views(self.site, self.history, viewed)
         recalled = _recall(self.history, self.site.interactions.kind)
         self.items, self.weights, self.postings, self.dismissed, self.viewing = recalled
-        self.filter = Filter(self.site, conditions)
+        self.filter = Filter(self.site, conditions, min(self.site.items.size // _ITEMS_PER_BREADTH, _MOST_BREADTH) or 1)
         self.filter.exclude(self.history["id"])
 
     def select(self, retrieved: Iterable[Array], n: int) -> Array:
         return self.filter.select(retrieved, n)
 
     def best_items(self, scores: SparseScores | None, n: int) -> Array:
-        """The `n` allowed items that score highest in the first column."""
-        return NO_IDS if scores is None else top_ids(scores, n, self.filter.allowed, 0)
+        """The allowed items that score highest in the first column: `n`, or more if the filter has breadth."""
+        return NO_IDS if scores is None else top_ids(scores, n * isqrt(self.filter.breadth), self.filter.allowed, 0)
 
     def rescore(self, candidates: Array, scores: Array, n: int, feature: Columns) -> Array:
         """Mix in each candidate's similarity to the latest items, as far as those were only viewed.

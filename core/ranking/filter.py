@@ -5,19 +5,19 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from core.arrays.scores import NO_IDS, SparseScores, distinct, id_table, position
-from core.arrays.timelines import Timelines
 from core.jit import Array, kernel, leaf, unsigned
 from core.queries import FINGERPRINT, ItemFilter
 from core.site.lookups import attribute_key, host_keys
 from core.site.names import NONE
-from core.site.similarity import search
+from core.site.similarity import search_tags, search_words
 from core.site.site import Site
 from core.text.links import address, host_of, page_key
 
 FEW = 250
 """With no more items than this to choose from, all are scored: searching would cost more than it saves."""
 
-_FILTERED_BREADTH = 3  # a filter takes away the obvious answers, so a search under one goes so much further
+_NEARLY_ALL = 0.99  # a filter that leaves this share of the items counts as none
+_FILTERED_BREADTH = 2  # a filter takes away the obvious answers, so a search under one goes further
 _SPARE = 40  # candidates beyond the length of the list
 _ANY = ItemFilter()
 _NAMESAKES = 20  # items with one path that are looked at
@@ -26,13 +26,15 @@ _NAMESAKES = 20  # items with one path that are looked at
 class Filter:
     """A mask over the items' numbers, so that a search can test an item in one step."""
 
-    def __init__(self, site: Site, conditions: ItemFilter) -> None:
+    def __init__(self, site: Site, conditions: ItemFilter, breadth: int = 1) -> None:
         self.site = site
         self.allowed = site.items.visible.copy()
-        self._breadth = 1
+        self.breadth = breadth
+        """How many times as many candidates as usual a retriever should find."""
         if conditions != _ANY:
             self._apply(conditions)
-            self._breadth = _FILTERED_BREADTH
+            if np.count_nonzero(self.allowed) < _NEARLY_ALL * len(site.catalogue[0]):
+                self.breadth += _FILTERED_BREADTH
 
     def exclude(self, items: Array) -> None:
         _mark(self.allowed, items, False)
@@ -49,9 +51,11 @@ class Filter:
                 items.language
             )
 
-    def search(self, profile: SparseScores, lists: Timelines, n: int, budget: int) -> Array:
-        """Allowed items that share words or tags with a profile, as `core.site.similarity.search` finds them."""
-        return search(self.site, profile, lists, self.allowed, self._breadth * n, self._breadth * budget)
+    def search_words(self, profile: SparseScores, n: int, budget: int) -> Array:
+        return search_words(self.site, profile, self.allowed, self.breadth * n, int(self.breadth**0.5 * budget))
+
+    def search_tags(self, profile: SparseScores, n: int, budget: int) -> Array:
+        return search_tags(self.site, profile, self.allowed, self.breadth * n, int(self.breadth**0.5 * budget))
 
     def newest(self, n: int) -> Array:
         return first_allowed(self.site.catalogue[0]["id"][::-1], self.allowed, n)
@@ -87,8 +91,8 @@ class Filter:
         taggings, attributes = site.counts.taggings, site.lookups.attributes
         if conditions.tags:
             self._keep_only(taggings[tag]["id"] for tag in site.tags.numbers(conditions.tags).tolist())
-        for tag in site.tags.numbers(conditions.exclude_tags).tolist():
-            self.exclude(taggings[tag]["id"])
+        for tag in conditions.exclude_tags:
+            self.exclude(taggings[site.tags.number(tag)]["id"])
         if conditions.authors:
             self._keep_only(map(self._written_by, conditions.authors))
         for author in conditions.exclude_authors:
@@ -105,7 +109,8 @@ class Filter:
             self.allowed &= items.born >= conditions.since
         if conditions.until is not None:
             self.allowed &= items.born <= conditions.until
-        self.exclude(np.array([items.ids.number(item) for item in conditions.exclude], np.int64))
+        for item in conditions.exclude:
+            self.allowed[items.ids.number(item)] = False
         if conditions.served:
             _exclude_fingerprints(self.allowed, items.ids.index.keys[: items.size], np.array(conditions.served))
 

@@ -20,7 +20,7 @@ from core.site.names import NONE
 from core.site.similarity import (
     TAGGED_ALIKE,
     profile_of_tags,
-    search,
+    search_words,
     tag_profile,
     text_cosines,
     text_profile,
@@ -28,7 +28,7 @@ from core.site.similarity import (
 from core.site.site import Site
 from core.text.words import Text
 
-_POSTINGS, _SHORTLIST = 6000, 50
+_POSTINGS, _SHORTLIST = 5000, 50
 _OTHER_LANGUAGE = 1e-4  # the factor on the score of an item that was detected to be in one
 _UNRELATED_TEXT = 0.05  # a cosine
 
@@ -122,4 +122,4 @@ class ItemContext(Context):
         return items[order], cosines[order]
 
     def search_words(self, allowed: Array) -> Array:
-        return search(self.site, self.content.words, self.site.words.postings, allowed, _SHORTLIST, _POSTINGS)
+        return search_words(self.site, self.content.words, allowed, _SHORTLIST, _POSTINGS)

@@ -8,13 +8,14 @@ import numpy as np
 
 from core.arrays.ragged import Rows, row
 from core.arrays.scores import SparseScores, score_buffer, sum_by_id, top
-from core.arrays.timelines import Timelines, newest
+from core.arrays.timelines import newest
 from core.jit import Array, Float32s, Int32s, kernel, leaf, unsigned
 from core.site.site import Site
 from core.site.words import document_frequency, idf, normalise
 
 TAGGED_ALIKE, WORDED_ALIKE = 0.25, 0.12  # the cosines from which a reason may say so
-_SEARCH_TERMS = 32
+_FEWEST_TERMS, _MOST_TERMS = 4, 64  # over which a search spreads its budget
+_LARGE, _MOST_GROWTH = 10_000, 6  # the items from which the budget grows, and the most that it is multiplied by
 _REACH = 50  # a search passes over up to so many postings for each that it may use
 TOP_TERMS, _WHOLE = 24, 2000  # how many of an item's words or tags are read: its commonest words, or all
 
@@ -48,12 +49,22 @@ def tag_cosines(site: Site, profile: SparseScores, items: Array) -> Array:
     return _cosines(profile, items, _tags(site))
 
 
-def search(site: Site, profile: SparseScores, lists: Timelines, allowed: Array, n: int, budget: int) -> Array:
-    """The `n` allowed items that share the most weight with a profile's last column, the best first.
+def search_words(site: Site, profile: SparseScores, allowed: Array, n: int, budget: int) -> Array:
+    """About the `n` allowed items that are most like a profile's last column, the best first.
 
-    It adds up the newest `budget` postings of allowed items, in the lists of the profile's weightiest ids.
+    It adds up `budget` postings of allowed items, or more on a large site. It reads first the words that tell most for
+    the length of their lists, and of a long list the newest part.
     """
-    return _search(profile, lists.rows, allowed, n, budget, site.post_memo.table("sums", site.items.size))
+    return _search(profile, site.words.postings.rows, site.words.texts, allowed, n, *_effort(site, budget))
+
+
+def search_tags(site: Site, profile: SparseScores, allowed: Array, n: int, budget: int) -> Array:
+    return _search(profile, site.counts.taggings.rows, site.counts.tagged // 2, allowed, n, *_effort(site, budget))
+
+
+def _effort(site: Site, budget: int) -> tuple[int, Array]:
+    growth = min(max(1, site.items.size / _LARGE) ** 0.75, _MOST_GROWTH)
+    return int(budget * growth), site.post_memo.table("sums", site.items.size)
 
 
 def _words(site: Site, depth: int) -> Space:
@@ -73,15 +84,16 @@ def _or_even(weights: Array | None, items: Array) -> Array:
 
 
 @kernel
-def _search(profile: SparseScores, lists: Rows, allowed: Array, n: int, budget: int, sums: Array) -> Array:
+def _search(profile: SparseScores, lists: Rows, total: int, allowed: Array, n: int, budget: int, sums: Array) -> Array:
     """`sums` has a zero for each item, and is left so."""
-    ids, weights = profile[0], np.empty(len(profile[0]), np.float32)
+    ids, weights, merits = profile[0], np.empty(len(profile[0]), np.float32), np.empty(len(profile[0]), np.float32)
     for term in range(len(ids)):
-        weights[term] = profile[1][term, -1]
-    items, terms = np.empty(budget + 1, np.int64), top(weights, _SEARCH_TERMS)
-    size = used = 0
-    for done, term in enumerate(terms):
-        share = (budget - used) // min(8, len(terms) - done)
+        frequency = document_frequency(lists, ids[term])
+        weights[term] = profile[1][term, -1] * idf(frequency, total)
+        merits[term] = weights[term] / np.sqrt(np.float32(frequency + 1))
+    items, size, used = np.empty(budget + 1, np.int64), 0, 0
+    for term in top(merits, _MOST_TERMS):
+        share = min(budget // _FEWEST_TERMS, budget - used)
         postings, weight, end = newest(row(lists, ids[term]), share * _REACH), weights[term], used + share
         for i in range(len(postings) - 1, -1, -1):
             if used == end:

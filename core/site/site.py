@@ -53,7 +53,8 @@ class Site(State):
         self.interactions = Interactions()
         self.counts = Counts()
         self.catalogue = Timelines()  # one row: the visible items, by birth
-        self.changed = 0  # the log position of the last change to what can be served
+        self.changed = 0  # the log position of the last change to a post or a rule
+        self.retagged = 0  # and that of the last event that changed an item's tags, or published a bookmark
         self._touched: dict[int, None] = {}
         self._post_memo, self._tag_memo = Memo(), Memo()
         self._stale: list[Array] = []  # interactions that wait to be recounted, a step's worth in each
@@ -201,7 +202,9 @@ class Site(State):
         tagged = np.equal(codes, TAG) & (self.items.state[items] == MENTIONED)
         if tagged.any():
             self._date_bookmarks(items[tagged], at[tagged])
-        if self._recount(interactions, posted) or posts:
+        if self._recount(interactions, posted):
+            self.retagged = position
+        if posts:
             self.changed = position
         for language in self.words.usual_languages():  # new names are indexed now, so that no query waits for many
             self.tag_names(language)

@@ -14,7 +14,7 @@ from core.ranking.fitting import QueryGroup
 from core.ranking.metrics import ndcg
 from core.ranking.ranker import Ranker
 from core.related.context import ItemContext
-from core.site.similarity import search
+from core.site.similarity import search_tags
 from core.tagging.context import Draft
 from core.tagging.suggest import by_topics
 from core.training.replay import DEPTHS, Case
@@ -80,7 +80,7 @@ def _item_rankings(context: UserContext, n: int) -> dict[str, Array]:
 
 
 def _related_rankings(context: ItemContext, n: int) -> dict[str, Array]:
-    by_tags = search(context.site, context.content.tags, context.site.counts.taggings, context.filter.allowed, n, 3000)
+    by_tags = search_tags(context.site, context.content.tags, context.filter.allowed, n, 3000)
     return {
         "similar words": context.filter.keep(context.nearest[0]),
         "shared tags": context.filter.fill(by_tags, n),

@@ -87,11 +87,13 @@ def test_filters_and_pages_still_fill_the_list(trained, method):
 
 
 def test_stamps_move_with_what_a_list_depends_on(engine):
-    user, catalogue = engine.stamp("reader0")
+    user, catalogue, taggings = engine.stamp("reader0")
     tell(engine, Event("reader1", "view", "p0", at=LATE))
-    assert engine.stamp("reader0") == (user, catalogue)
+    assert engine.stamp("reader0") == (user, catalogue, taggings)
+    tell(engine, Event("reader1", "tag", "p0", ["rye"], at=LATE))
+    assert engine.stamp("reader0") == (user, catalogue, taggings := engine.position)
     tell(engine, Event("reader0", "view", "p0", at=LATE))
-    assert engine.stamp("reader0") == (engine.position, catalogue)
+    assert engine.stamp("reader0") == (engine.position, catalogue, taggings)
     tell(engine, Post("p1", hidden=True))
     assert engine.stamp("reader0")[1] == engine.position
 

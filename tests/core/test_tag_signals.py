@@ -11,7 +11,8 @@ from core.arrays.timelines import POSTING
 from core.changes import Post
 from core.models import classifier
 from core.models.vectors import TagVectors, WordVectors
-from core.site.similarity import search
+from core.site.similarity import search_words
+from core.site.words import idf
 from core.tagging import signals as tagging
 from core.tagging.context import Draft
 from core.tagging.recency import nearest_in_time
@@ -39,8 +40,8 @@ def test_search(draft):
     site, shared = draft.site, Counter()
     for word, weight in zip(draft.words, draft.weights, strict=True):
         for _, _, item, value in site.words.postings[word].tolist():
-            shared[item] += weight * value
-    found = search(site, draft.profile, site.words.postings, site.items.visible, 5, 6000)
+            shared[item] += weight * idf(len(site.words.postings[word]), site.words.texts) * value
+    found = search_words(site, draft.profile, site.items.visible, 5, 6000)
     assert found.tolist() == [item for item, _ in shared.most_common(5)]
 
 

@@ -2,10 +2,11 @@
 
 from typing import Annotated, Any
 
+import orjson
 from fastapi import Query
 
 from app.api import cursors, replies
-from app.api.lists import Feed, Related, RelatedDraft, show
+from app.api.lists import Feed, Related, RelatedDraft, details_of, show
 from app.api.requests import Top
 from app.api.routing import Json, PathId, ThisWorker, api_router, to_json
 from app.serving.worker import Worker
@@ -29,7 +30,14 @@ async def recommend(worker: ThisWorker, user: PathId, query: Annotated[Feed, Que
         more = cursors.from_served(shown) if len(items) == query.n else None
         return to_json({"items": show(items, engine, query.details), "next": more, "model": worker.live.version})
 
-    return await worker.cached(user, (query.details, *question), answer)
+    def still_holds(reply: bytes) -> bool:
+        """A short list may have become longer, and a reason may name a tag that has gone."""
+        engine, items = worker.live.engine, orjson.loads(reply)["items"]
+        if query.explain or len(items) < query.n or not engine.meet([item["id"] for item in items], question.filter):
+            return False
+        return not query.details or all(item | details_of(item["id"], engine) == item for item in items)
+
+    return await worker.cached(user, (query.details, *question), answer, still_holds)
 
 
 @router.get("/similar/items/{id:rest}", response_model=replies.SimilarItems)

@@ -28,13 +28,14 @@ class Activity(Signal[UserContext]):
         Feature("audience", 1),
         Feature("since_last_visit", 0.582),
         Feature("history", 1),
+        Feature("age", 1000),  # searches find the newest of what is alike, so the ranker must be able to prefer that too
     )
 
     def retrieve(self) -> Array:
-        context = self.context
-        busiest = context.best_items(_lately(context.site.counts.recent[0]), 20)
-        popular = first_allowed(context.models.popular, context.filter.allowed, 10)
-        return np.concatenate((context.filter.newest(30), busiest, popular))
+        context, breadth = self.context, self.context.filter.breadth
+        busiest = context.best_items(_lately(context.site.counts.recent[0], 300 * breadth), 20)
+        popular = first_allowed(context.models.popular, context.filter.allowed, 10 * breadth)
+        return np.concatenate((context.filter.newest(30 * breadth), busiest, popular))
 
     def features(self, candidates: Array) -> Array:
         site, counts = self.context.site, self.context.site.counts
@@ -50,8 +51,8 @@ class Activity(Signal[UserContext]):
 
 
 @kernel
-def _lately(recent: Array) -> SparseScores:
-    postings = newest(recent, 300)
+def _lately(recent: Array, count: int) -> SparseScores:
+    postings = newest(recent, count)
     items, values = score_buffer(len(postings), 1)
     for i, posting in enumerate(postings):
         items[i], values[i, 0] = posting.id, posting.value * (i + 1)
@@ -66,14 +67,13 @@ def _activity(
 
     A post's date and the first tagging of a bookmark mean different things, so each has its own feature.
     """
-    found = np.zeros((len(items), 9), np.float32)
+    found = np.zeros((len(items), 10), np.float32)
     if not len(recent):
         return found
     (catalogue, born, _), lately = calendar, newest(recent, _WINDOWS[-1])
-    young = newest(catalogue, _YOUNG)
     for i, item in enumerate(items):
-        if born[item] >= young[0].at:
-            found[i, 0] = 1 / (len(catalogue) - place_of(calendar, item))
+        age = found[i, 9] = len(catalogue) - place_of(calendar, item)
+        found[i, 0] = 1 / age if age <= _YOUNG else 0
         if born[item] >= lately[0].at:
             found[i, 1 if states[item] == POSTED else 2] = 1 / (1 + len(lately) - place(lately, born[item], 2**31 - 1))
         postings, counted, total = row(audience, item), 0, 0.0

@@ -12,7 +12,7 @@ class TagSimilarity(Signal[UserContext]):
     FEATURES = (Feature("tags", 0.1), Feature("recent_tags", 0.1))
 
     def retrieve(self) -> Array:
-        return self.context.filter.search(self.context.tags, self.context.site.counts.taggings, 40, 1000)
+        return self.context.filter.search_tags(self.context.tags, 40, 1000)
 
     def features(self, candidates: Array) -> Array:
         return tag_cosines(self.context.site, self.context.tags, candidates)

@@ -12,7 +12,7 @@ class TextSimilarity(Signal[UserContext]):
     FEATURES = (Feature("text", 0.05), Feature("recent_text", 0.05))
 
     def retrieve(self) -> Array:
-        return self.context.filter.search(self.context.words, self.context.site.words.postings, 20, 1000)
+        return self.context.filter.search_words(self.context.words, 20, 1000)
 
     def features(self, candidates: Array) -> Array:
         return text_cosines(self.context.site, self.context.words, candidates, TOP_TERMS)

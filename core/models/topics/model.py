@@ -5,7 +5,7 @@ import numpy as np
 from core.arrays.ragged import Ragged
 from core.arrays.scores import top_positive
 from core.arrays.state import State
-from core.jit import Array
+from core.jit import Array, kernel
 from core.models.topics.catalogue import BlockBounds, score
 from core.models.topics.counts import ADD, ALPHA_VOTES, TAKE_BACK, TopicCounts
 from core.models.topics.documents import Documents
@@ -98,9 +98,10 @@ class TopicModel(State):
         """P(u|d) for these items (eq. 2); 0 if the user or the item has no tokens."""
         return score(self.counts.items, self.counts.likelihoods(USER, user), np.ascontiguousarray(items, np.int64))
 
-    def mean_interest(self, user: int) -> float:
-        """P(u|d) for an item whose mixture is the whole site's."""
-        return float(self.counts.likelihoods(USER, user) @ self.shares())
+    def lift(self, user: int, items: Array) -> Array:
+        """The same, over P(u|d) for an item whose mixture is the whole site's."""
+        psi = self.counts.likelihoods(USER, user)
+        return score(self.counts.items, _over_mean(psi, self.counts.totals), items)
 
     def best_items(self, user: int, viewed: Array, allowed: Array, n: int) -> tuple[Array, Array]:
         """Of the items that the mask allows, those with the highest P(u|d), best first, and that score.
@@ -127,6 +128,18 @@ class TopicModel(State):
         passing[: len(self.thresholds)] = audience[: len(self.thresholds)] >= self.thresholds
         passing[:1] = False
         return np.flatnonzero(passing)
+
+
+@kernel
+def _over_mean(psi: Array, totals: Array) -> Array:
+    """Divide ψ, in place, by its mean over all tokens' topics."""
+    product = tokens = 0.0
+    for k in range(len(psi)):
+        size = totals[0, k] + totals[1, k] + totals[2, k]
+        product, tokens = product + psi[k] * size, tokens + size
+    for k in range(len(psi) if product else 0):
+        psi[k] *= tokens / product
+    return psi
 
 
 def _scramble(seed: int, item: int) -> int:

@@ -28,7 +28,7 @@ class Session(Signal[ItemContext]):
     def retrieve(self) -> Array:
         if not len(self.viewed):
             return NO_IDS
-        return self.context.filter.search(self.words, self.context.site.words.postings, 20, 1000)
+        return self.context.filter.search_words(self.words, 20, 1000)
 
     def features(self, candidates: Array) -> Array | None:
         if not len(self.viewed):

@@ -12,7 +12,7 @@ class SharedTags(Signal[ItemContext]):
     FEATURES = (Feature("tag_cosine", 0.2),)
 
     def retrieve(self) -> Array:
-        return self.context.filter.search(self.context.content.tags, self.context.site.counts.taggings, 25, 2000)
+        return self.context.filter.search_tags(self.context.content.tags, 25, 2000)
 
     def features(self, candidates: Array) -> Array:
         return tag_cosines(self.context.site, self.context.content.tags, candidates)

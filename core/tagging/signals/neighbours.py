@@ -8,10 +8,10 @@ from core.arrays.timelines import place
 from core.jit import Array, kernel
 from core.ranking.signal import Feature, Signal, Values
 from core.site.calendar import Calendar, place_of
-from core.site.similarity import search, text_cosines
+from core.site.similarity import search_words, text_cosines
 from core.tagging.context import Draft
 
-_POSTINGS, _SHORTLIST, _NEAREST = 5000, 45, 30
+_POSTINGS, _SHORTLIST, _NEAREST = 3500, 45, 30
 
 
 class Neighbours(Signal[Draft]):
@@ -27,7 +27,7 @@ class Neighbours(Signal[Draft]):
             site, tags, calendar = draft.site, draft.site.counts.item_tags.rows, draft.site.calendar
             untagged = len(calendar[0]) - site.counts.labelled
             reach = min(_SHORTLIST * (1 + untagged / (site.counts.labelled + 1)), 10 * _SHORTLIST)
-            items = search(site, draft.profile, site.words.postings, site.items.visible, int(reach), _POSTINGS)
+            items = search_words(site, draft.profile, site.items.visible, int(reach), _POSTINGS)
             if untagged or draft.item:  # a post with no tags is unlabelled, and has no vote
                 items = items[(site.counts.item_tags.sizes(items) > 0) & (items != draft.item)][:_SHORTLIST]
             self.scores = _scores(items, text_cosines(site, draft.profile, items).ravel(), tags, calendar, draft.at)

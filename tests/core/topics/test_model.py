@@ -102,6 +102,8 @@ def test_interest_is_the_users_probability(model, slow, posts):
     psi = slow.distribution(USER)[60]
     expected = [psi @ slow.theta(item) if any(post) else 0 for item, post in enumerate(posts)]
     assert np.allclose(model.interest(60, np.arange(-1, 1000)), [0, *expected] + [0] * (1000 - len(posts)))
+    mean = model.counts.likelihoods(USER, 60) @ model.shares()
+    assert np.allclose(model.lift(60, np.arange(len(posts))), expected / mean)
     assert not model.interest(0, np.arange(9)).any()
     assert not model.interest(777, np.arange(9)).any()
 
