@@ -23,7 +23,7 @@ from sqlalchemy import make_url
 
 from app.settings import Settings
 from app.store import Store
-from benchmarks.client import Request, get, post, suggestion, uncached_list
+from benchmarks.client import SERIAL, Request, get, post, suggestion, uncached_list
 from benchmarks.corpora import Json, read_rows, split_posts
 from benchmarks.empty import serving_nothing
 from benchmarks.load import paced_latencies, peak_rate
@@ -46,6 +46,7 @@ class Traffic(NamedTuple):
     public: list[Request]  # few enough to stay cached
     posts: list[Request]  # with no id, so each is new every time that it is sent
     likes: list[Request]  # with no time, likewise
+    taggings: list[Request]  # of posts, by users whose lists are not asked for
 
     def mixed(self) -> list[Request]:
         """Suggestions and uncached lists in equal shares. Every twentieth request writes: a post or a like in turn."""
@@ -60,14 +61,20 @@ def plan_traffic(posts: Sequence[Json], likes: Sequence[Json], drafts: Sequence[
     readers = rng.choices(active, k=2000)
     new_likes = [{"user": user, "kind": "like", "item": rng.choice(posts)["id"]} for user in readers]
     pages = rng.choices(posts, k=2000)
+    tags = [tag for each in posts for tag in each["tags"]]
+    taggings = [
+        {"user": f"tagger {number}", "kind": "tag", "item": page["id"], "tags": [rng.choice(tags)]}
+        for number, page in enumerate(pages)
+    ]
     return Traffic(
         suggestions=[suggestion(draft) for draft in drafts],
         uncached=[uncached_list(user) for user in readers],
         cached=[get(f"/v1/recommendations/{user}") for user in readers[:SAMPLES]],
-        related=[get(f"/v1/similar/items/{page['id']}") for page in pages],
+        related=[get(f"/v1/similar/items/{page['id']}", exclude=f"absent-{SERIAL}") for page in pages],
         public=[get("/public/related", url=page["url"]) for page in pages[:SAMPLES]],
         posts=[post("/v1/items", **draft | {"id": None}) for draft in drafts],
         likes=[post("/v1/events", events=[like]) for like in new_likes],
+        taggings=[post("/v1/events", events=[tagging]) for tagging in taggings],
     )
 
 
@@ -105,6 +112,18 @@ def throughput(tagloom: Tagloom, empty: Server, traffic: Traffic, seconds: int) 
     floor, *rates = np.median(rounds, axis=0)
     for name, found in zip(routes, rates, strict=True):
         yield name, f"{found:,.0f}/s", f"an empty route, {floor:,.0f}/s", f"{found / floor:.1%}"
+
+
+def cache_hits(tagloom: Tagloom, traffic: Traffic) -> Row:
+    """The first request for each list counts too."""
+    rng, names = random.Random(0), [f'cache_requests_total{{result="{result}"}}' for result in ("hit", "miss")]
+    lists = [request._replace(url=f"{request.url}?details=true&n=9") for request in traffic.cached]
+    requests = [rng.choice(traffic.taggings if turn % 20 == 19 else lists) for turn in range(6000)]
+    before = [tagloom.metric(name) for name in names]
+    tagloom.times(requests)
+    hits, misses = (tagloom.metric(name) - old for name, old in zip(names, before, strict=True))
+    name = "cache hits for lists with details, with 5% of requests being others' taggings"
+    return name, f"{hits:,.0f}", f"{misses:,.0f} misses", f"{hits / (hits + misses):.0%}"
 
 
 def one_post(tagloom: Tagloom, site: Installation, traffic: Traffic) -> Row:
@@ -165,6 +184,8 @@ def measure(site: Installation, traffic: Traffic, parts: Sequence[str], seconds:
         if "throughput" in parts:
             with serving_nothing() as empty:
                 yield from throughput(tagloom, empty, traffic, seconds)
+        if "cache" in parts:
+            yield cache_hits(tagloom, traffic)
         if "write" in parts:
             yield one_post(tagloom, site, traffic)
         if "tails" in parts:
@@ -172,7 +193,7 @@ def measure(site: Installation, traffic: Traffic, parts: Sequence[str], seconds:
 
 
 def main() -> None:
-    parts = ["restart", "throughput", "write", "tails"]
+    parts = ["restart", "throughput", "cache", "write", "tails"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("posts", type=Path)
     parser.add_argument("--likes", type=Path, help="a CSV file of user, item and time")

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from core.arrays.simd import prefetch
 from core.arrays.state import State, with_room
-from core.jit import Array, kernel
+from core.jit import Array, kernel, leaf
 
 SPAN = np.dtype([("start", np.int64), ("size", np.int32), ("room", np.int32)])
 
@@ -23,6 +24,16 @@ def row(rows: Rows, index: int) -> Array:
     if 0 <= index < len(spans):
         start, size = spans[index].start, spans[index].size
     return pool[start : start + size]
+
+
+@leaf
+def prefetch_rows(rows: Rows, indices: Array) -> None:
+    """Ask for the rows' first values all at once, so that a loop over them does not wait for each in turn."""
+    spans, pool = rows
+    for index in indices:
+        if index < len(spans):
+            prefetch(pool, spans[index].start)
+            prefetch(pool, spans[index].start + 8)
 
 
 class Ragged(State):

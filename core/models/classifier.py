@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays.ragged import Ragged, Rows, row
+from core.arrays.ragged import Ragged, Rows, prefetch_rows, row
 from core.arrays.sparse import WEIGHTED, largest_by_row
 from core.arrays.state import State
 from core.jit import Array, kernel, unsigned
@@ -171,6 +171,7 @@ def _coordinate_descent(
 
 @kernel
 def _margins(words: Array, values: Array, weights: Rows, biases: Array) -> Array:
+    prefetch_rows(weights, words)
     margins = biases.copy()
     for i, word in enumerate(words):
         own, value = row(weights, word), values[i]

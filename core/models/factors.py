@@ -103,7 +103,7 @@ def _user_vectors(items: Array, weights: Array, places: Array, vectors: Array) -
         user_vector = user_vectors[column]
         for i, item in enumerate(items):
             vector, weight = vectors[places[item] if item < len(places) else 0], weights[i, column]
-            for k in range(RANK):
+            for k in range(len(vector)):
                 user_vector[k] += weight * vector[k]
         normalise(user_vector)
     return user_vectors
@@ -143,6 +143,6 @@ def _nearest(quantised: Array, items: Array, user_vector: Array, allowed: Array,
 @leaf
 def _dot(a: Array, b: Array) -> np.float32:
     total = np.float32(0)
-    for k in range(RANK):
+    for k in range(len(a)):
         total += a[k] * b[k]
     return total

@@ -1,9 +1,13 @@
 """The ranker: a logistic regression, corrected by one small hidden layer."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numba import types
+from numba.core import cgutils
 
+from core.arrays.simd import FLOAT, INT, LONG, Vectors, intrinsic
 from core.arrays.state import State
 from core.jit import Array, float_bits, float_of_bits, kernel, leaf
 from core.ranking.signal import Feature
@@ -112,28 +116,39 @@ def _forward(
     logits, units = np.empty(len(inputs), np.float32), np.empty((len(inputs), HIDDEN_UNITS), np.float32)
     offsets, width = np.empty(HIDDEN_UNITS, np.float32), len(inputs) // len(maxima)
     for query in range(len(maxima)):
-        _add_product(offsets, bias, maxima[query], hidden_of_maxima)
+        for k in range(len(bias)):
+            offsets[k] = bias[k]
+        for feature in range(len(linear)):
+            for k in range(len(bias)):
+                offsets[k] += maxima[query, feature] * hidden_of_maxima[feature, k]
         for i in range(query * width, (query + 1) * width):
-            _add_product(units[i], offsets, inputs[i], hidden)
-            logit = np.float32(0)
-            for feature in range(len(linear)):
-                logit += inputs[i, feature] * linear[feature]
-            for k in range(len(output)):
-                unit = units[i, k] = units[i, k] if units[i, k] > 0 else np.float32(0)
-                logit += unit * output[k]
-            logits[i] = logit + intercept
+            logits[i] = _logit(units, inputs, i, linear, hidden, offsets, output) + intercept
     return logits, units
 
 
-@leaf
-def _add_product(result: Array, start: Array, vector: Array, matrix: Array) -> None:
-    """result = start + vector @ matrix. Four rows are taken at a time, and skipped if all their factors are 0."""
-    for k in range(HIDDEN_UNITS):
-        result[k] = start[k]
-    last = len(vector) - 1
-    for first in range(0, len(vector), 4):
-        i, j, m = min(first + 1, last), min(first + 2, last), min(first + 3, last)
-        a, b, c, d = vector[first], vector[i] * (i > first), vector[j] * (j > i), vector[m] * (m > j)
-        if (a != 0) | (b != 0) | (c != 0) | (d != 0):
-            for k in range(HIDDEN_UNITS):
-                result[k] += a * matrix[first, k] + b * matrix[i, k] + c * matrix[j, k] + d * matrix[m, k]
+@intrinsic
+def _logit(typing: Any, units: Any, inputs: Any, i: Any, linear: Any, hidden: Any, offsets: Any, output: Any) -> Any:
+    """Set `units[i]` to `max(0, inputs[i] @ hidden + offsets)`, and return `inputs[i] @ linear + units[i] @ output`.
+
+    All are contiguous float32. The units' sums stay in registers.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        v = Vectors(context, builder, signature, arguments, 16)
+        units, inputs, i, linear, hidden, offsets, output = v.arguments
+        units, inputs = v.row(units, i, LONG(HIDDEN_UNITS)), v.row(inputs, i, linear.nitems)
+        parts = [LONG(k) for k in range(0, HIDDEN_UNITS, v.lanes)]
+        sums = [(k, cgutils.alloca_once_value(builder, v.load(offsets.data, k))) for k in parts]
+        logit, corrections = cgutils.alloca_once_value(builder, FLOAT(0)), v.floats(None)
+        with cgutils.for_range(builder, linear.nitems) as loop:
+            value, weight = v.load(inputs, loop.index, FLOAT), v.load(linear.data, loop.index, FLOAT)
+            builder.store(v.multiply_add(value, weight, builder.load(logit)), logit)
+            row = v.row(hidden, loop.index, LONG(HIDDEN_UNITS))
+            for k, total in sums:
+                builder.store(v.multiply_add(v.splat(value), v.load(row, k), builder.load(total)), total)
+        for k, total in sums:
+            v.store(values := v.positive_part(builder.load(total)), units, k)
+            corrections = v.multiply_add(values, v.load(output.data, k), corrections)
+        return builder.fadd(builder.load(logit), builder.extract_element(v.prefix_sums(corrections), INT(v.lanes - 1)))
+
+    return types.float32(units, inputs, types.int64, linear, hidden, offsets, output), emit

@@ -6,7 +6,7 @@ length 1.
 
 import numpy as np
 
-from core.arrays.ragged import Rows, row
+from core.arrays.ragged import Rows, prefetch_rows, row
 from core.arrays.scores import SparseScores, score_buffer, sum_by_id, top
 from core.arrays.timelines import newest
 from core.jit import Array, Float32s, Int32s, kernel, leaf, unsigned
@@ -152,6 +152,7 @@ def _cosines(profile: SparseScores, items: Array, space: Space) -> Array:
     (ids, weights), (bags, lists, total, depth, scales, places) = profile, space
     cosines, last = np.zeros((len(items), weights.shape[1]), np.float32), weights.shape[1] - 1
     scaled = np.zeros((len(ids) + 1, 2), np.float32)  # row 0 is for the terms that the profile lacks
+    prefetch_rows(bags, items)
     for i, term in enumerate(ids):
         weight = idf(document_frequency(lists, term), total)
         places[term], scaled[i + 1, 0], scaled[i + 1, 1] = i + 1, weight * weights[i, 0], weight * weights[i, last]

@@ -1,5 +1,6 @@
 """Retraining and evaluation. Both start with the same backtest on held-out history."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Literal, NamedTuple
 
 from core.engine import Engine
@@ -34,16 +35,17 @@ def train(
     models, site, scores = engine.models, engine.models.site, {}
     models.spill()  # since packing copies
     site.pack()
-    with Threads(THREADS) as threads:
+    with Threads(THREADS) as threads, ThreadPoolExecutor(2, "rankers") as fitters:
         workers = cluster or threads
         if topics == "auto":
             choice = choose_topics(models.visible_documents(), cluster=workers)
             topics, scores["topics"] = choice.topics, [tried._asdict() for tried in choice.trials]
         backtest = Backtest(engine, topics, workers, lambda done: progress(0.6 * done))
+        report, rankers = fitters.submit(backtest.report), fitters.map(backtest.ranker, DEPTHS)  # they read no model
         models.fit_topics(topics, workers, 1.0, lambda done: progress(0.6 + 0.3 * done))
         models.fit(workers, DEPTHS)
-    for task in DEPTHS:
-        engine.pipelines[task].ranker = backtest.ranker(task)
+    for task, ranker in zip(DEPTHS, rankers, strict=True):
+        engine.pipelines[task].ranker = ranker
     engine.trained_interactions = site.interactions.size
     fault = final_fault(engine, backtest) if gate else None
     comparison, worse = Comparison("not compared", "There is no serving model to compare it with.", {}), None
@@ -51,7 +53,7 @@ def train(
         models.spill()
         comparison, worse = compare(site, backtest.test_rounds, backtest.blend_scores, incumbent)
     progress(1.0)
-    return Outcome(backtest.report() | scores, comparison, (worse or fault) if gate else None)
+    return Outcome(report.result() | scores, comparison, (worse or fault) if gate else None)
 
 
 def evaluate(engine: Engine, progress: Progress = lambda done: None) -> dict[str, Any]:

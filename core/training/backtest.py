@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, dropwhile
 from typing import Any
 
@@ -57,13 +58,18 @@ class Backtest:
                         dataset.training.append(replay.steered(case))
                 progress(0.2 + 0.7 * done / total)
         self.test_rounds = list(dropwhile(lambda round_: not any(one.is_test for one in round_.queries), rounds))
-        self._tested = {
-            task: fit(self._pipelines[task].default_ranker(), self.datasets[task].training) for task in DEPTHS
-        }
-        self.blend_scores = {
+
+    @cached_property
+    def blend_scores(self) -> dict[Task, list[float]]:
+        """The nDCG on each test query of a ranker that was fitted to the training set."""
+        return {
             task: [ranker_score(ranker, group, DEPTHS[task]) for group in self.datasets[task].test]
             for task, ranker in self._tested.items()
         }
+
+    @cached_property
+    def _tested(self) -> dict[Task, Ranker]:
+        return {task: fit(self._pipelines[task].default_ranker(), self.datasets[task].training) for task in DEPTHS}
 
     def ranker(self, task: Task) -> Ranker:
         """Fitted to the training set and the test set together."""

@@ -40,7 +40,10 @@ async def public_related(worker: ThisWorker, query: Annotated[Page, Query()]) ->
     """Posts related to the one at a URL. The list is empty if that post is unknown, or is not public."""
     site, question = worker.public, (query.url, query.n, query.viewed)
     reply = await worker.cached(
-        None, (site.name, *question), lambda: to_json({"items": site.related(*question)}), lambda _: not site.goes_by_tags
+        None,
+        (site.name, *question),
+        lambda: to_json({"items": site.related(*question)}),
+        lambda _: not site.goes_by_tags,
     )
     if reply != _NOTHING:
         worker.usage.count(lists_shown=1)

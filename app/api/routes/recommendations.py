@@ -1,6 +1,7 @@
 """Items for a user, items for an item, and users for an item."""
 
-from typing import Annotated, Any
+from functools import partial
+from typing import Annotated
 
 import orjson
 from fastapi import Query
@@ -10,7 +11,7 @@ from app.api.lists import Feed, Related, RelatedDraft, details_of, show
 from app.api.requests import Top
 from app.api.routing import Json, PathId, ThisWorker, api_router, to_json
 from app.serving.worker import Worker
-from core.queries import ItemQuery, RelatedQuery, fingerprint
+from core.queries import ItemFilter, ItemQuery, RelatedQuery, fingerprint
 
 router = api_router("Recommendations")
 
@@ -30,35 +31,43 @@ async def recommend(worker: ThisWorker, user: PathId, query: Annotated[Feed, Que
         more = cursors.from_served(shown) if len(items) == query.n else None
         return to_json({"items": show(items, engine, query.details), "next": more, "model": worker.live.version})
 
-    def still_holds(reply: bytes) -> bool:
-        """A short list may have become longer, and a reason may name a tag that has gone."""
-        engine, items = worker.live.engine, orjson.loads(reply)["items"]
-        if query.explain or len(items) < query.n or not engine.meet([item["id"] for item in items], question.filter):
-            return False
-        return not query.details or all(item | details_of(item["id"], engine) == item for item in items)
-
-    return await worker.cached(user, (query.details, *question), answer, still_holds)
+    return await worker.cached(
+        user, (query.details, *question), answer, partial(_holds, worker, query, question.filter)
+    )
 
 
 @router.get("/similar/items/{id:rest}", response_model=replies.SimilarItems)
-async def similar_items(worker: ThisWorker, id: PathId, query: Annotated[Related, Query()]) -> Json:
+async def similar_items(worker: ThisWorker, id: PathId, query: Annotated[Related, Query()]) -> bytes:
     """Related items: by default in the item's own language, and never a translation or a near copy of it."""
-    return _related(worker, query, item=id)
+    question = _about(id, query)
+    answer, holds = partial(_related, worker, question, query.details), partial(_holds, worker, query, question.filter)
+    return await worker.cached(None, ("related", query.details, *question), answer, holds)
 
 
 @router.post("/similar/items", response_model=replies.SimilarItems)
-async def items_like_draft(worker: ThisWorker, body: RelatedDraft, query: Annotated[Related, Query()]) -> Json:
+async def items_like_draft(worker: ThisWorker, body: RelatedDraft, query: Annotated[Related, Query()]) -> bytes:
     """Items related to a draft, copies of it included. Nothing is stored. Filters may also go in the URL."""
     asked = query.model_copy(update={name: getattr(body, name) for name in body.model_fields_set & set(vars(query))})
-    return _related(worker, asked, title=body.title, body=body.body, tags=body.tags)
-
-
-def _related(worker: Worker, query: Related, **about: Any) -> Json:
-    engine = worker.live.engine
-    question = RelatedQuery(None, query.n, query.conditions(), query.viewed, query.min_score, query.explain)._replace(
-        **about
+    return _related(
+        worker, _about(None, asked)._replace(title=body.title, body=body.body, tags=body.tags), asked.details
     )
-    return {"items": show(engine.related(question), engine, query.details)}
+
+
+def _about(item: str | None, query: Related) -> RelatedQuery:
+    return RelatedQuery(item, query.n, query.conditions(), query.viewed, query.min_score, query.explain)
+
+
+def _related(worker: Worker, question: RelatedQuery, details: bool) -> bytes:
+    engine = worker.live.engine
+    return to_json({"items": show(engine.related(question), engine, details)})
+
+
+def _holds(worker: Worker, query: Feed | Related, conditions: ItemFilter, reply: bytes) -> bool:
+    """Whether a list may be served after a tagging. A short one may have grown, and a reason may name a lost tag."""
+    engine, items = worker.live.engine, orjson.loads(reply)["items"]
+    if query.explain or len(items) < query.n or not engine.meet([item["id"] for item in items], conditions):
+        return False
+    return not query.details or all(item | details_of(item["id"], engine) == item for item in items)
 
 
 @router.get("/similar/users/{id:rest}", response_model=replies.ScoredUsers)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.arrays.ragged import Rows, row
+from core.arrays.ragged import Rows, prefetch_rows, row
 from core.arrays.scores import SparseScores, score_buffer, sum_by_id
 from core.arrays.timelines import newest, place
 from core.feed.context import UserContext
@@ -28,7 +28,9 @@ class Activity(Signal[UserContext]):
         Feature("audience", 1),
         Feature("since_last_visit", 0.582),
         Feature("history", 1),
-        Feature("age", 1000),  # searches find the newest of what is alike, so the ranker must be able to prefer that too
+        Feature(
+            "age", 1000
+        ),  # searches find the newest of what is alike, so the ranker must be able to prefer that too
     )
 
     def retrieve(self) -> Array:
@@ -71,6 +73,7 @@ def _activity(
     if not len(recent):
         return found
     (catalogue, born, _), lately = calendar, newest(recent, _WINDOWS[-1])
+    prefetch_rows(audience, items)
     for i, item in enumerate(items):
         age = found[i, 9] = len(catalogue) - place_of(calendar, item)
         found[i, 0] = 1 / age if age <= _YOUNG else 0

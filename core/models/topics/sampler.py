@@ -61,7 +61,8 @@ class Shard:
         self.shape, self.sweeps = shape, sweeps
         self.corpus = Corpus(np.require(corpus.bounds, requirements="W"), np.require(corpus.rows, requirements="W"))
         self.topics = topics.copy()
-        self.counts = zeros(counts.shape, np.int32)
+        narrow = counts.sum(axis=1).max(initial=0) < 2**15  # then twice as many rows stay in the processor's cache
+        self.counts = zeros(counts.shape, np.int16 if narrow else np.int32)
         self.counts[:] = counts
         self.ends = np.cumsum(shape.vocabularies)
         self.totals = np.array([part.sum(axis=0, dtype=np.int64) for part in np.split(counts, self.ends[:2])])
@@ -124,7 +125,7 @@ def _sweep(
         for k in range(topics):
             scales[m, k] = one / (np.float32(n_mk[m, k]) + masses[m])
     active = len(n_dk)
-    at, stop = np.zeros(active, np.int64), np.zeros(active, np.int64)
+    at, stop, drawn = np.zeros(active, np.int64), np.zeros(active, np.int64), np.zeros(active, np.int64)
     d = moved = 0
     while True:
         # Give each slot that has finished the next document or, when none is left, the last slot's.
@@ -165,11 +166,13 @@ def _sweep(
                 m = unsigned((v >= tags) + (v >= users))
                 weigh(sums, n_dk, s, n_vk, v, rows[min(i + unsigned(1), last)], eta[m], scales, m)
             for s in range(unsigned(active)):
+                random = advance(random)
+                drawn[s] = min(pick(sums, s, uniform(random))[0], topics - 1)
+            for s in range(unsigned(active)):
                 i = unsigned(at[s] + step)
                 v, old = rows[i], z[i]
                 m = unsigned((v >= tags) + (v >= users))
-                random = advance(random)
-                new = unsigned(min(pick(sums, s, uniform(random))[0], topics - 1))
+                new = unsigned(drawn[s])
                 z[i] = new
                 n_vk[v, new] += 1
                 n_dk[s, new] += one

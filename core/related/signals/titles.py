@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.arrays.index import find
-from core.arrays.ragged import Rows, row
+from core.arrays.ragged import Rows, prefetch_rows, row
 from core.arrays.scores import SparseScores, id_table, position
 from core.jit import Array, kernel, leaf
 from core.ranking.signal import Feature, Signal, Values
@@ -43,6 +43,7 @@ def _overlaps(
     """With titles as vectors of IDFs, for each item: the titles' cosine; the share of its title's squared length that
     is in the text; and its title's cosine with the text. `lengths` is a memo of the titles' lengths."""
     (index, postings, texts, _), (words, weights) = vocabulary, text
+    prefetch_rows(titles, items)
     title_keys, text_keys = np.empty(len(title), np.int64), np.empty(len(words), np.int64)
     for i, token in enumerate(title):
         title_keys[i] = -1 if token & (STOP | PAUSE) else token >> HASH_SHIFT

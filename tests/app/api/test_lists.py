@@ -66,3 +66,34 @@ def test_a_bad_value_is_named(site, path):
         reply = site.http.get(path, params={name: value})
         assert reply.status_code == 422
         assert reply.json()["errors"][0]["field"].startswith(name)
+
+
+@pytest.mark.parametrize("path", LISTS)
+def test_a_list_stays_cached_through_others_taggings_unless_they_change_what_it_may_say(site, path):
+    def ask(**query):
+        hits, items = site.cache_hits(), site.get(path, explain=False, **query)["items"]
+        return items, site.cache_hits() > hits
+
+    def tag(item, name, kind="tag"):
+        site.add_events({"user": "bo", "kind": kind, "item": item, "tags": [name]})
+
+    queries = {"n": 3}, {"n": 3, "exclude_tag": "rye"}, {"n": 3, "details": True}, {"tag": "rye"}
+    before = [ask(**query)[0] for query in queries]
+    first = before[0][0]["id"]
+    tag("a bookmark", "spelt")
+    assert [ask(**query) for query in queries[:3]] == [(items, True) for items in before[:3]]
+
+    tag(first, "rye")
+    plain, without, _, only = (ask(**query) for query in queries)
+    assert plain == (before[0], True)
+    assert first not in ids({"items": without[0]})
+    assert (len(without[0]), ids({"items": only[0]})) == (3, [first])
+    tag(first, "rye", "untag")
+    assert ask(tag="rye") == ([], False)
+
+
+def test_a_cached_bookmarks_details_follow_its_taggings(api):
+    api.add_events({"user": "bo", "kind": "tag", "item": "b", "tags": ["rye"], "at": START})
+    assert api.get(LISTS[0], n=1, details=True)["items"][0]["tags"] == ["rye"]
+    api.add_events({"user": "cy", "kind": "tag", "item": "b", "tags": ["spelt"], "at": START + 1})
+    assert api.get(LISTS[0], n=1, details=True)["items"][0]["tags"] == ["rye", "spelt"]

@@ -198,3 +198,10 @@ def test_a_limit_ends_with_its_window_and_covers_a_whole_ipv6_subscriber():
 def test_a_setting_that_cannot_be_right_is_refused(make_settings, setting, value, cause):
     with pytest.raises(ValidationError, match=cause):
         make_settings(**{setting: value})
+
+
+def test_a_readers_tagging_takes_a_post_out_of_a_cached_list_at_once(open_blog):
+    blog = open_blog(public_filter="exclude_tag=spam")
+    first = related(blog, "/baking-0")[0]
+    blog.add_events({"user": "bo", "kind": "tag", "item": first, "tags": ["spam"]})
+    assert first not in related(blog, "/baking-0")
