@@ -19,7 +19,7 @@ WORKDIR /data
 # Compile the kernels: those of training by training the sample site, and then those of serving.
 RUN site=$(mktemp --directory) \
  && TAGLOOM_DATA_DIR=$site tagloom import /opt/tagloom/lib/python3*/site-packages/app/demo/site \
- && python -c 'import app; from core.engine import warm_up; warm_up()' \
+ && python -m app.compiling \
  && rm -r "$site"
 
 VOLUME /data

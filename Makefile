@@ -59,6 +59,6 @@ $(BIN)/pip:
 
 # Compile once, here, so that the processes of a server or a test run do not each do it.
 $(KERNELS): .venv/run.stamp $(shell find core -name '*.py')
-	@echo "Compiling the engine. This takes a minute or two, and happens again only when core/ changes..."
-	$(BIN)/python -c 'import app; from core.engine import warm_up; warm_up()'
+	@echo "Compiling the engine. This takes about half a minute, and happens again only when core/ changes..."
+	$(BIN)/python -m app.compiling
 	@touch $@

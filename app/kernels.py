@@ -79,7 +79,7 @@ def kernel_folder() -> Path:
             folder.touch()
             _delete_idle(place)
         return folder
-    # This happens while `core` is imported, where no command could catch it.
+    # This happens at the first call of any kernel, where no command expects an error.
     raise SystemExit(
         f"Tagloom cannot write its compiled kernels to {_data_folder()}. Set TAGLOOM_DATA_DIR or NUMBA_CACHE_DIR."
     )

@@ -21,7 +21,7 @@ Command = Sequence[str | Path]
 PORT = "{port}"
 """In a server's command, this stands for the port that it is given."""
 
-_TAGLOOM = Path(sys.executable).with_name("tagloom")
+TAGLOOM = Path(sys.executable).with_name("tagloom")
 _START_SECONDS = 1800
 
 
@@ -99,11 +99,11 @@ class Installation:
         self._environment |= {f"TAGLOOM_{name.upper()}": value for name, value in self.settings.items()}
 
     def run(self, *arguments: str | Path) -> Usage:
-        return run([_TAGLOOM, *arguments], self._environment)
+        return run([TAGLOOM, *arguments], self._environment)
 
     @contextmanager
-    def serving(self, workers: int = 1) -> Iterator["Tagloom"]:
-        command: Command = [_TAGLOOM, "serve", "--port", PORT, "--workers", str(workers)]
+    def serving(self, workers: int = 1, program: Path = TAGLOOM) -> Iterator["Tagloom"]:
+        command: Command = [program, "serve", "--port", PORT, "--workers", str(workers)]
         with serving(command, get("/readyz"), self._environment) as server:
             yield Tagloom(*server)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from core.arrays.scores import distinct
 from core.arrays.state import State, layout_of
-from core.changes import Block, Deletion, Entry, Event, Merge, Post, key
+from core.changes import Entry, Merge
 from core.feed import signals as feed_signals
 from core.feed import users
 from core.feed.context import UserContext
@@ -21,7 +21,6 @@ from core.models.topics.model import UNTRAINED_TOPICS
 from core.queries import (
     Details,
     ItemFilter,
-    ItemMethod,
     ItemQuery,
     MergePreview,
     Recommendation,
@@ -30,7 +29,6 @@ from core.queries import (
     ScoredUser,
     Suggestion,
     TagCount,
-    TagMethod,
     TagQuery,
     TagState,
     Task,
@@ -278,30 +276,3 @@ def snapshot_format() -> int:
     features = [engine.pipelines[task].feature_names for task in get_args(Task)]
     layout = sorted(layout_of(engine.to_arrays()).items())
     return crc32(repr((_MEANING, library_versions(), features, layout)).encode()) >> 1
-
-
-def warm_up() -> None:
-    """Compile the kernels that serving needs, or load them from the cache, by using each once."""
-    engine = Engine()
-    posts = [
-        Post(f"p{i}", "Warm up", f"[kernel](/{i - 1}) number{i}", f"u{i % 2}", ["warm", f"t{i}"], i, f"/{i}")
-        for i in range(5)
-    ]
-    events = [Event("u0", "like", "p1", at=9), Event("u0", "dismiss", "p3", at=9), Event("u2", "tag", "b", ["t1"], 9)]
-    engine.apply(enumerate([*posts, *events, Deletion(key("p4")), Block(["t3"])]))
-    while engine.backlog:
-        engine.update()
-    for tag_method in get_args(TagMethod):
-        engine.suggest(TagQuery("Warm up", "kernel", "u0", tags=["t0"], prefix="w", method=tag_method, explain=True))
-    engine.suggest(TagQuery(user="u0", item="b"))
-    for item_method in get_args(ItemMethod):
-        engine.recommend(ItemQuery("u0", method=item_method, explain=True))
-    user = engine.user_context(ItemQuery("u0", filter=ItemFilter(tags=["warm"], served=[0]), viewed=["p2"]))
-    item = engine.item_context(RelatedQuery("p1", viewed=["p2"]))
-    for user_signal in engine.pipelines.items.signals:  # on so small a site, a request would search for nothing
-        user_signal(user).retrieve()
-    for item_signal in engine.pipelines.related.signals:
-        item_signal(item).retrieve()
-    engine.related(RelatedQuery("p1", viewed=["p2"], explain=True)), engine.related(RelatedQuery(title="Warm"))
-    engine.items_at(["/1"], ItemFilter(origins=["https://example.org"])), engine.has_attribute("image")
-    engine.similar_users("u0", 1), engine.audience("p0", 1), engine.topics(1), engine.tags("w", 1)

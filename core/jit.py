@@ -1,12 +1,15 @@
 """How kernels are compiled."""
 
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any, TypeVar, cast
+from zlib import crc32
 
 import numba
 import numpy as np
 import numpy.typing as npt
 from llvmlite import ir
+from numba.core.caching import FunctionCache
 from numba.core.registry import CPUDispatcher
 from numba.extending import intrinsic
 
@@ -44,7 +47,13 @@ class _Kernel(CPUDispatcher):
     def __init__(self, function: Callable[..., Any], **options: Any) -> None:
         super().__init__(function, targetoptions=_OPTIONS | options)
         self._callee = _Callee(function, targetoptions=_OPTIONS | options | {"no_cpython_wrapper": True})
-        self.enable_caching()
+
+    def compile(self, signature: Any) -> Any:
+        """Each signature is cached under a name of its own. Under one, two processes could swap their entries."""
+        namesake = FunctionType(self.py_func.__code__, self.py_func.__globals__, closure=self.py_func.__closure__)
+        namesake.__qualname__ += f"-{crc32(str(signature).encode()):x}"
+        self._cache = FunctionCache(namesake)
+        return super().compile(signature)
 
     @property
     def _numba_type_(self) -> Any:
@@ -74,6 +83,12 @@ def _float_of_bits(_: object, bits: object) -> Any:
     return numba.float32(numba.int32), lambda _, builder, __, values: builder.bitcast(values[0], ir.FloatType())
 
 
+def _trailing_zeros(_: object, bits: object) -> Any:
+    """In a kernel: the number of an int64's lowest bit that is set."""
+    return numba.int64(numba.int64), lambda _, builder, __, values: builder.cttz(values[0], ir.IntType(1)(0))
+
+
+trailing_zeros: Any = intrinsic(_trailing_zeros)
 float_bits: Any = intrinsic(_float_bits)
 float_of_bits: Any = intrinsic(_float_of_bits)
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from typing import NamedTuple
 
+from app.compiling import compile_for_serving
 from app.serving import metrics
 from app.serving.heads import Heads
 from app.serving.marks import RECENT, Marks, RewoundError
@@ -15,7 +16,7 @@ from app.store import Store, StoreError
 from app.store.head import POLL_SECONDS, Head
 from app.training import engines
 from core.changes import Entry
-from core.engine import Engine, warm_up
+from core.engine import Engine
 
 logger = logging.getLogger(__name__)
 
@@ -184,7 +185,7 @@ class LiveEngine:
     def _load(self, version: int, staged: bool) -> tuple[engines.Loaded, Marks]:
         with self._store.models.loading(version) if staged else nullcontext():
             if not self._warm:
-                warm_up()
+                compile_for_serving()
                 gc.freeze()  # or each full collection would pause requests to walk numba's objects
                 self._warm = True
             loaded = engines.restore(self._store, version)

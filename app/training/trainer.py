@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from app import logs
+from app.compiling import second_compiler
 from app.settings import Settings
 from app.store import Job, Store, StoreError
 from app.store.jobs import not_compared
@@ -150,7 +151,9 @@ def main(job_id: int, runner: Connection) -> None:
         store = Store.open(Settings())
         job = store.jobs.get(job_id)
         assert job is not None
-        report(work(store, job, report))
+        with second_compiler():
+            outcome = work(store, job, report)
+        report(outcome)
     except MemoryError:
         report(Setback("failed", "The trainer ran out of memory."))
     except StoreError as error:

@@ -27,12 +27,13 @@ def _tags_and_users(
     items: Array, audience: Rows, kinds: Array, taggings: Rows
 ) -> tuple[Array, Array, Array, Array, Array]:
     tag_counts, user_counts = np.zeros(len(items), np.int64), np.zeros(len(items), np.int64)
+    t = u = 0
     for i, item in enumerate(items):
         for posting in newest(row(audience, item), _MOST_INTERACTIONS):
             tag_counts[i] += len(row(taggings, posting.order))
             user_counts[i] += kinds[posting.order] >= LIKE and posting.id != NONE
-    tags, taggers = np.empty(tag_counts.sum(), np.int32), np.empty(tag_counts.sum(), np.int32)
-    users = np.empty(user_counts.sum(), np.int32)
+        t, u = t + tag_counts[i], u + user_counts[i]
+    tags, taggers, users = np.empty(t, np.int32), np.empty(t, np.int32), np.empty(u, np.int32)
     t = u = 0
     for item in items:
         for posting in newest(row(audience, item), _MOST_INTERACTIONS):

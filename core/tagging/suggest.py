@@ -41,8 +41,8 @@ def suggest(pipeline: Pipeline[Draft], draft: Draft, query: TagQuery) -> list[Su
         reasons = ("likely in its topics",) * query.explain
         return [Suggestion(name, score, False, reasons) for name, score in ranked if score >= query.min_score]
     chosen = {fold(tag) for tag in query.tags}
-    ids, scores, why = pipeline.rank(draft, query.n + len(chosen), query.min_score, query.explain)
-    found = map(Suggestion, names(draft, ids), scores, [id_ < 0 for id_ in ids.tolist()], why)
+    ids, chances, why = pipeline.rank(draft, query.n + len(chosen), query.min_score, query.explain)
+    found = map(Suggestion, names(draft, ids), chances, [id_ < 0 for id_ in ids.tolist()], why)
     return [one for one in found if not (one.new and fold(one.tag) in chosen)][: query.n]
 
 

@@ -4,10 +4,9 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from core.arrays.index import Index, Lookup, find
-from core.jit import Array, kernel
+from core.jit import Array, kernel, trailing_zeros
 from core.text.languages import ENGLISH, LANGUAGES, MAJOR, known, primary, script_of
 from core.text.stopwords import stopwords
 

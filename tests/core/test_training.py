@@ -107,7 +107,9 @@ def spoil(monkeypatch, when):
 
 def test_the_gate_runs_the_model_that_would_ship(monkeypatch):
     sizes = []
-    spoil(monkeypatch, lambda size: sizes.append(size) or size > sizes[0])  # the final fit has the test set too
+    spoil(monkeypatch, sizes.append)
+    train(engine_of(*blog(readers=0)))
+    spoil(monkeypatch, lambda size: size == max(sizes))  # the final fit has the test set too
     outcome = train(engine_of(*blog(readers=0)))
     assert outcome.scores["tags"]["ndcg"]["blend"] > 0.7
     assert "On tags, the finished model scores" in outcome.rejection_reason
@@ -161,6 +163,7 @@ import gc, sys
 from numba.core.dispatcher import Dispatcher
 from core.changes import *
 from core.engine import *
+from core.warming import *
 from tests.core.sites import blog, chaos, tell
 
 def loaded():

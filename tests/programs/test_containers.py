@@ -12,8 +12,8 @@ import pytest
 
 from app.cluster import connect
 from app.kernels import kernel_folder
-from core.engine import warm_up
 from core.models.topics.selection import choose_topics
+from core.warming import warm_up
 from tests.core.topics.corpora import batch, planted
 from tests.production.test_deployment import SERVICES
 from tests.servers import Server, Tagloom, free_port, program

@@ -28,9 +28,7 @@ class Activity(Signal[UserContext]):
         Feature("audience", 1),
         Feature("since_last_visit", 0.582),
         Feature("history", 1),
-        Feature(
-            "age", 1000
-        ),  # searches find the newest of what is alike, so the ranker must be able to prefer that too
+        Feature("age", 1000),  # searches find the newest of what is alike, so the ranker must know of age
     )
 
     def retrieve(self) -> Array:

@@ -55,7 +55,7 @@ def satisfaction(
     p_given = np.zeros((len(liked), len(tags)), np.float32)
     for j, tag in enumerate(liked):
         postings = newest(row(by_tag, tag), sample)
-        users = np.zeros(len(postings) + 1, np.int64)  # the first is NONE, and so takes the unsigned with it
+        users: Array = np.zeros(len(postings) + 1, np.int64)  # the first is NONE, and so takes the unsigned with it
         for n, posting in enumerate(postings):
             users[n + 1] = interaction_users[posting.order]
         users = distinct(users)[1:]

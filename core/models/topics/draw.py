@@ -49,7 +49,8 @@ def weigh(
 ) -> Any:
     """Fill `sums[slot]` with the lanes' running sums of `documents[slot] * (counts[row] + prior) * scales[kind]`.
 
-    `counts` is int16 or int32 and the other matrices float32, all of one padded width. `counts[upcoming]` is fetched meanwhile.
+    `counts` is int16 or int32 and the other matrices float32, all of one padded width.
+    `counts[upcoming]` is fetched meanwhile.
     """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:

@@ -31,7 +31,7 @@ def _length(title: Array, vocabulary: Vocabulary) -> float:
     square = 1e-9
     for token in title:
         if not token & (STOP | PAUSE):
-            weight = idf(document_frequency(postings, find(index, token >> HASH_SHIFT)), texts)
+            weight = float(idf(document_frequency(postings, find(index, token >> HASH_SHIFT)), texts))
             square += weight * weight
     return np.sqrt(square)
 
@@ -57,7 +57,7 @@ def _overlaps(
             spot, is_shared = position(in_text, token >> HASH_SHIFT), position(in_title, token >> HASH_SHIFT) >= 0
             if ((spot >= 0) | is_shared) and not token & (STOP | PAUSE):
                 word = words[spot] if spot >= 0 else find(index, token >> HASH_SHIFT)
-                weight = idf(document_frequency(postings, word), texts)
+                weight = float(idf(document_frequency(postings, word), texts))
                 shared += weight * weight * is_shared
                 if spot >= 0:
                     covered += weight * weight

@@ -55,9 +55,9 @@ class Mentions(Signal[Draft]):
         draft, site = self.context, self.context.site
         names, title = draft.names.tokens.rows, draft.text.tokens[: draft.text.title_size]
         found = _with_overlap(self.scores, candidates, names, title, draft.keys, draft.key_weights)
-        words = site.words.index.lookup, site.words.postings.rows
+        index, postings = site.words.index.lookup, site.words.postings.rows
         tagged = site.counts.taggings.rows, site.counts.item_tags.rows, site.items.born
-        _history(found, candidates, names, *words, *tagged, draft.stored, draft.memo("mentions", _COLUMNS))
+        _history(found, candidates, names, index, postings, *tagged, draft.stored, draft.memo("mentions", _COLUMNS))
         return found
 
     def reason(self, candidate: int, values: Values) -> str | None:
