@@ -15,7 +15,7 @@ run: .venv/run.stamp $(KERNELS)
 test: .venv/dev.stamp $(KERNELS)
 	$(BIN)/python -m pytest -n 2 $(ARGS)
 
-# The tests that need other programs, such as proxies, site generators and the last release.
+# The tests that need other programs, such as browsers, proxies, site generators and the last release.
 test-programs: .venv/dev.stamp $(KERNELS)
 	$(BIN)/python -m pytest -n 2 $(or $(ARGS),tests/programs)
 

@@ -140,7 +140,8 @@ def test_postgres_restarts_under_load(site):
     assert [uses(replica, "restart") for replica in site.replicas * 4] == [{"restart": len(stored)}] * 8
 
 
-def test_ten_retrains_under_load(site):
+def test_queued_retrains_under_load(site):
+    """Five are enough for each replica to be asked twice, and for two versions to be pruned."""
     one, other = site.replicas
     written, running = [], set()
 
@@ -155,25 +156,25 @@ def test_ten_retrains_under_load(site):
         running.add(sum(job["state"] == "running" for job in replica.get("/v1/admin/jobs")["jobs"]))
 
     with meanwhile(write, read, pause=0.15):
-        asked = zip(range(2, 12), cycle(site.replicas))  # unlike requests, so that none joins another
+        asked = zip(range(2, 7), cycle(site.replicas))  # unlike requests, so that none joins another
         jobs = [replica.post("/v1/admin/retrain", force=True, topics=topics) for topics, replica in asked]
         eventually(
             lambda: time.sleep(0.2) or one.get("/v1/admin/jobs")["jobs"][0]["state"] not in ("queued", "running")
         )
 
     ids = [job["id"] for job in jobs]
-    assert [one.finished(job)["model"] for job in jobs] == ids == list(range(1, 11))
+    assert [one.finished(job)["model"] for job in jobs] == ids == list(range(1, 6))
     assert max(running) == 1
-    assert {replica.model() for replica in site.replicas * 10} == {10}
+    assert {replica.model() for replica in site.replicas * 10} == {5}
     assert [uses(replica, "load") for replica in site.replicas * 4] == [{"load": len(written)}] * 8
-    assert one.versions() == [(10, True), (9, False), (8, False)]
+    assert one.versions() == [(5, True), (4, False), (3, False)]
 
     # Nothing piles up: not in the database, not on a disk, and not in a worker's memory.
     eventually(lambda: site.rows("SELECT count(DISTINCT version) FROM chunks") == [(3,)])
     for replica in site.replicas:
         eventually(lambda replica=replica: len(list(replica.settings.folder("models").glob("*.snapshot"))) <= 3)
-        eventually(lambda replica=replica: mapped_versions(replica) == [{10}] * replica.workers, seconds=60)
-        assert (replica.metric("tagloom_model_version"), replica.metric("tagloom_log_lag")) == (10, 0)
+        eventually(lambda replica=replica: mapped_versions(replica) == [{5}] * replica.workers, seconds=60)
+        assert (replica.metric("tagloom_model_version"), replica.metric("tagloom_log_lag")) == (5, 0)
         assert 0 < replica.metric("tagloom_model_age_seconds") < 600
 
 

@@ -1,8 +1,8 @@
-"""One pass through the console's views in Firefox. The tests in tests/app/console go deeper, in Chromium."""
+"""One pass through the console's views in Firefox. The tests in tests/programs/console go deeper, in Chromium."""
 
 import pytest
 
-from tests.app.console.sample_site import sample_site
+from tests.programs.console.sample_site import sample_site
 from tests.programs.firefox import ENTER, Firefox
 from tests.servers import ADMIN_KEY, eventually
 

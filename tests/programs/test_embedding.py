@@ -13,8 +13,8 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.app.console.tab import Tab
-from tests.browser import chromium
+from tests.programs.browser import chromium
+from tests.programs.console.tab import Tab
 from tests.servers import Api, SocketServer, Tagloom, client, free_port, program, usual_settings
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "embedding.md").read_text(encoding="utf-8")

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 from tests.app.sample import START
-from tests.app.test_wheel import Installed
+from tests.programs.test_wheel import Installed
 from tests.servers import eventually, program
 
 ROOT = Path(__file__).parents[2]

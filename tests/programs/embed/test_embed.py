@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from tests.app.sample import POSTS
 from tests.app.served import served
-from tests.browser import chromium
+from tests.programs.browser import chromium
 from tests.servers import eventually, usual_settings
 
 MARKUP = '<img src=x onerror="document.title=1"> & <b>bold</b>'

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.app.console.sample_site import sample_site
-from tests.app.console.tab import Tab
-from tests.browser import chromium
+from tests.programs.browser import chromium
+from tests.programs.console.sample_site import sample_site
+from tests.programs.console.tab import Tab
 
 
 @pytest.fixture(scope="package")
