@@ -16,6 +16,7 @@ logger = logging.getLogger(__name__)
 _POST_COST = 50
 _ANALYSED = 21_000  # characters of a post
 _BULK = 200_000
+_BATCHES_BETWEEN_SPILLS = 20
 
 
 class Loaded(NamedTuple):
@@ -58,8 +59,10 @@ def restore(store: Store, version: int) -> Loaded:
 
 
 def catch_up(engine: Engine, view: View) -> Engine:
-    for batch in batches(view.changes(engine.position), _BULK):
+    for number, batch in enumerate(batches(view.changes(engine.position), _BULK), 1):
         engine.apply(batch)
+        if number % _BATCHES_BETWEEN_SPILLS == 0:
+            engine.models.spill()  # which does nothing outside a trainer
     engine.position, engine.mark = view.head.position, view.head.mark
     return engine
 

@@ -3,6 +3,7 @@
 Each stage of training reads much of a few arrays and little of the rest.
 """
 
+import ctypes
 import logging
 import mmap
 from tempfile import TemporaryFile
@@ -24,7 +25,10 @@ class _Spilled(mmap.mmap):
 
 def spill(settings: Settings, array: Array) -> Array:
     """An equal array to use in its place, with no pages in memory; or the same, if it is small or the disk is full."""
-    if array.nbytes < SMALLEST or isinstance(array.base, _Spilled):
+    if array.nbytes < SMALLEST:
+        return array
+    _trim_heap()
+    if isinstance(array.base, _Spilled):
         evict(array)
         return array
     try:
@@ -44,6 +48,12 @@ def evict(array: Array) -> None:
     """Give up the pages of an array that was spilled. They come back from its file when they are next touched."""
     if isinstance(array.base, _Spilled):
         array.base.madvise(mmap.MADV_DONTNEED)
+
+
+def _trim_heap() -> None:
+    """glibc keeps what a stage's temporary arrays took, which comes to a gigabyte at a million posts."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def _discard(array: Array, snapshot: mmap.mmap) -> None:

@@ -55,9 +55,12 @@ def _train_and_save(store: Store, job: Job, progress: Callable[[float], None]) -
         serving = store.models.get(view.head.model)
         incumbent = _incumbent(store, job, serving)
         if isinstance(incumbent, Engine):
-            catch_up(incumbent, view).move_arrays(to_disk)
-        engine = catch_up(Engine(), view)
-    engine.models.spill_with(to_disk)
+            incumbent.models.spill_with(to_disk)
+            incumbent.models.spill()  # first, since a snapshot's pages stay in memory once they are written to
+            catch_up(incumbent, view).models.spill()
+        engine = Engine()
+        engine.models.spill_with(to_disk)
+        catch_up(engine, view)
     topics = _topics(job, serving)
     try:
         if store.settings.word_vectors:
