@@ -2,7 +2,7 @@ FROM python:3.11-slim AS build
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/tagloom \
- && /opt/tagloom/bin/pip install --no-cache-dir --constraint constraints.txt '.[dask]'
+ && /opt/tagloom/bin/pip install --no-cache-dir --constraint constraints.txt '.[dask,vectors]'
 
 FROM python:3.11-slim
 COPY --from=build /opt/tagloom /opt/tagloom

@@ -84,6 +84,7 @@ def sessions(posts: Sequence[Post], events: Sequence[Event]) -> Sets:
     both = zip(*(_read(engine, small, ["view", "like"]) for engine in (tasks.engine_of(small), untagged)), strict=True)
     yield "small site's sessions", [pair[n % 3 == 0] for n, pair in enumerate(both)]
     yield "small site's crowd", list(_crowd(posts[-_YOUNG_POSTS:]))
+    yield "growing site's crowd", list(_followers(posts[-2 * _YOUNG_POSTS :]))
 
 
 def _crowd(posts: Sequence[Post]) -> Iterator[QueryGroup]:
@@ -96,6 +97,20 @@ def _crowd(posts: Sequence[Post]) -> Iterator[QueryGroup]:
             yield query_group(engine.pipelines.items, context, np.array([item]))
             tasks.tell(engine, [Event(f"reader {number}", "like" if number % 2 else "view", post.id, at=now + number)])
         tasks.tell(engine, [Erasure(key(f"reader {number}")) for number in range(20)])
+
+
+def _followers(posts: Sequence[Post]) -> Iterator[QueryGroup]:
+    """A few readers come after each post is published. They choose by its appeal, which fades with each later post."""
+    rng, engine, appeals = random.Random(0), Engine(), list[float]()
+    for day, post in enumerate(posts):
+        tasks.tell(engine, [post._replace(at=day)])
+        appeals.append(rng.lognormvariate(0, 0.7))
+        chances = [appeal / (day - place + 1) ** 1.5 for place, appeal in enumerate(appeals)]
+        for number, chosen in enumerate(rng.choices(posts[: day + 1], chances, k=rng.randrange(8))):
+            context, item = engine.user_context(ItemQuery("")), engine.models.site.items.ids.number(chosen.id)
+            yield query_group(engine.pipelines.items, context, np.array([item]))
+            reader, at = f"reader {day}.{number}", day + (number + 1) / 10
+            tasks.tell(engine, [Event(reader, "like" if number % 2 else "view", chosen.id, at=at)])
 
 
 def _read(engine: Engine, posts: Sequence[Post], kinds: Sequence[str]) -> Iterator[QueryGroup]:

@@ -9,7 +9,7 @@ from starlette.types import ASGIApp
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from app.api import problems
-from app.api.middleware import Observe, RequireKey, StripPrefix
+from app.api.middleware import Observe, RequireKey, Shortcut, StripPrefix
 from app.api.public_guard import PublicGuard
 from app.api.routes import admin, health, items, pages, public, recommendations, review, tags, usage, users, vocabulary
 from app.keys import find_key
@@ -29,7 +29,7 @@ def create_app(settings: Settings) -> ASGIApp:
     worker = Worker(settings)
     modules = [recommendations, tags, items, users, admin, vocabulary, review, usage, health, pages]
     if settings.public_origins:
-        modules.insert(0, public)  # they are tried in turn, so the busiest come first
+        modules.insert(0, public)
     api = FastAPIOffline(
         title="Tagloom",
         version=version("tagloom"),
@@ -45,7 +45,8 @@ def create_app(settings: Settings) -> ASGIApp:
     )
     api.state.worker = worker
 
-    app: ASGIApp = RequireKey(api, find_key(settings, "api").secret, find_key(settings, "admin").secret)
+    app: ASGIApp = Shortcut(api, ["public_related", "suggest_tags", "recommend", "similar_items"])
+    app = RequireKey(app, find_key(settings, "api").secret, find_key(settings, "admin").secret)
     if settings.public_origins:
         app = PublicGuard(app, settings)
     if settings.trusted_proxies:

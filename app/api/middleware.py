@@ -1,6 +1,7 @@
 """What every request passes through. Each layer is plain ASGI, and costs microseconds."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from hashlib import sha256
 from hmac import compare_digest
@@ -10,11 +11,13 @@ from secrets import token_hex
 from time import perf_counter
 from typing import Any
 
+from fastapi import FastAPI, Request
+from fastapi.routing import APIRoute
 from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app import logs
-from app.api.problems import problem
+from app.api.problems import EXPECTED, explain, problem
 from app.serving import metrics
 
 _REQUEST_ID = re.compile(rb"[\w.:-]{1,128}")
@@ -44,6 +47,29 @@ class StripPrefix:
         elif path.startswith(f"{self._prefix}/"):
             scope["path"] = path.removeprefix(self._prefix)
         await app(scope, receive, send)
+
+
+class Shortcut:
+    """Hands the busiest routes their requests at once. FastAPI's own layers would add a tenth to their time."""
+
+    def __init__(self, api: FastAPI, names: Sequence[str]) -> None:
+        self._api = api
+        self._routes = [
+            route for name in names for route in api.routes if isinstance(route, APIRoute) and route.name == name
+        ]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        for route in self._routes if scope["type"] == "http" else ():
+            if (match := route.path_regex.match(scope["path"])) and scope["method"] in route.methods:
+                scope.update(app=self._api, route=route, path_params=match.groupdict())
+                try:
+                    await route.app(scope, receive, send)
+                except Exception as error:
+                    await (await explain(Request(scope), error))(scope, receive, send)
+                    if not isinstance(error, EXPECTED):
+                        raise
+                return
+        await self._api(scope, receive, send)
 
 
 class RequireKey:

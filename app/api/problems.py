@@ -47,7 +47,7 @@ _SCHEMA = Problem.model_json_schema()
 _SCHEMA["properties"]["errors"]["items"] = _SCHEMA.pop("$defs")["Fault"]
 
 
-async def _explain(request: Request, error: Exception) -> Response:
+async def explain(request: Request, error: Exception) -> Response:
     if isinstance(error, StoreError):
         request.scope["trouble"] = str(error)  # for the log
     match error:
@@ -68,4 +68,5 @@ async def _explain(request: Request, error: Exception) -> Response:
     return problem(500, "Tagloom met an error of its own. Its log has the details, under this reply's X-Request-ID.")
 
 
-HANDLERS: dict[Any, Any] = dict.fromkeys([InvalidError, HTTPException, UnknownError, StoreError, Exception], _explain)
+EXPECTED = InvalidError, HTTPException, UnknownError, StoreError
+HANDLERS: dict[Any, Any] = dict.fromkeys([*EXPECTED, Exception], explain)

@@ -7,6 +7,7 @@ from app.cli import site
 from app.cli.terminal import counted, fail, progress_bar, say, show_json, show_table
 from app.settings import Settings
 from app.store.jobs import Topics
+from app.training.word_vectors import VectorsError, give_vectors
 from core import training as core_training
 
 _TASKS = {
@@ -48,7 +49,13 @@ def retrain(settings: Settings, force: bool, topics: Topics = None) -> None:
 
 def evaluate(as_json: bool) -> None:
     with site.opened() as store, progress_bar("Evaluating") as progress:
-        results = core_training.evaluate(training.fresh_engine(store), progress=progress)
+        engine = training.fresh_engine(store)
+        try:
+            if store.settings.word_vectors:
+                give_vectors(engine, store.settings.word_vectors)
+        except VectorsError as error:
+            fail(str(error))
+        results = core_training.evaluate(engine, progress=progress)
     if as_json:
         show_json(results)
         return

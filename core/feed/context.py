@@ -11,6 +11,7 @@ from core.arrays.timelines import POSTING, newest
 from core.jit import Array, kernel
 from core.models.all import Models
 from core.queries import ItemFilter
+from core.ranking.diversity import diversified
 from core.ranking.filter import Filter
 from core.ranking.listing import quoted_title
 from core.ranking.signal import Columns, Context
@@ -67,7 +68,8 @@ class UserContext(Context):
             return scores
         similarity = (feature("recent_tags") + feature("recent_text")) * (1 - feature("dismissed_tags"))
         on_subject = _BEST_ON_SUBJECT * (similarity / similarity.max(initial=_CLEAR_SUBJECT)) ** 3
-        return scores + np.float32(_SUBJECT_SHARE * self.viewing) * (on_subject - scores)
+        scores = scores + np.float32(_SUBJECT_SHARE * self.viewing) * (on_subject - scores)
+        return diversified(self.site, candidates, scores, n, feature("recent_text"), feature("recent_tags"))
 
     @cached_property
     def tags(self) -> SparseScores:

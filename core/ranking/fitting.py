@@ -34,6 +34,7 @@ class QueryGroup(NamedTuple):
     features: Array  # (candidates, features) float32
     relevant: Array  # (candidates,) bool
     answers: int  # how many ids were relevant, whether or not they were candidates
+    found: Array | slice = np.s_[:]  # the candidates that there would be without the optional signals
 
 
 class Batch(NamedTuple):

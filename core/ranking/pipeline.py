@@ -44,6 +44,7 @@ class Pipeline(State, Generic[ContextT]):
         self._places = {feature.name: place for place, feature in enumerate(self._features)}
         self._starts = np.cumsum([0, *(len(signal.FEATURES) for signal in signals)])
         self._columns = [np.s_[:, start:end] for start, end in pairwise(self._starts.tolist())]
+        self._used: tuple[Ranker | None, Sequence[type[Signal[ContextT]]]] = None, ()
         self.ranker = self.default_ranker()
 
     @property
@@ -57,9 +58,14 @@ class Pipeline(State, Generic[ContextT]):
     def default_ranker(self) -> Ranker:
         return default_ranker(self._task, self._features)
 
+    @property
+    def optional_features(self) -> Array:
+        """(features,) bool."""
+        return np.array([signal.OPTIONAL for signal in self._signals for _ in signal.FEATURES])
+
     def candidates(self, context: ContextT, n: int) -> Candidates:
         """What is scored for a list of `n`."""
-        signals = [signal(context) for signal in self._signals]
+        signals = [signal(context) for signal in self._used_signals()]
         ids = context.select((signal.retrieve() for signal in signals), n)
         features = np.zeros((len(ids), len(self._features)), np.float32)
         for signal, columns in zip(signals, self._columns, strict=True):
@@ -78,6 +84,14 @@ class Pipeline(State, Generic[ContextT]):
         ranked = [score for score in scores[best].tolist() if score >= min_score]
         best = best[: len(ranked)]
         return Ranking(ids[best], ranked, self._reasons(candidates, best) if explain else [()] * len(best))
+
+    def _used_signals(self) -> Sequence[type[Signal[ContextT]]]:
+        """An optional signal that the ranker has no weights for is replaced by one that does nothing."""
+        if self._used[0] is not self.ranker:
+            weighed = (self.ranker.linear != 0) | self.ranker.hidden.any(axis=1)
+            unused = not weighed[self.optional_features].any()
+            self._used = self.ranker, [Signal if unused and signal.OPTIONAL else signal for signal in self._signals]
+        return self._used[1]
 
     def _reasons(self, candidates: Candidates, rows: Array) -> list[Sequence[str]]:
         """For each row, the reasons of the signals that raise its score, the one that raises it most first."""

@@ -45,6 +45,7 @@ class Signal(Generic[ContextT]):
     """
 
     FEATURES: ClassVar[tuple[Feature, ...]]
+    OPTIONAL: ClassVar[bool] = False  # a backtest can tell its whole worth, so a site may do without it
     scores: SparseScores | None = None
 
     def __init__(self, context: ContextT) -> None:

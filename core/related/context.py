@@ -11,14 +11,13 @@ from core.arrays.timelines import place
 from core.jit import Array
 from core.models.all import Models
 from core.queries import ItemFilter
+from core.ranking.diversity import diversified
 from core.ranking.filter import Filter
 from core.ranking.signal import Columns, Context
-from core.related.diversity import demote_series
 from core.site.copies import are_copies
 from core.site.items import title_tokens
 from core.site.names import NONE
 from core.site.similarity import (
-    TAGGED_ALIKE,
     profile_of_tags,
     search_words,
     tag_profile,
@@ -30,7 +29,6 @@ from core.text.words import Text
 
 _POSTINGS, _SHORTLIST = 5000, 50
 _OTHER_LANGUAGE = 1e-4  # the factor on the score of an item that was detected to be in one
-_UNRELATED_TEXT = 0.05  # a cosine
 
 
 class Content(NamedTuple):
@@ -102,16 +100,11 @@ class ItemContext(Context):
         return candidates
 
     def rescore(self, candidates: Array, scores: Array, n: int, feature: Columns) -> Array:
-        """A series gives way to other related items, but not to those that have nothing in common with this one."""
         site = self.site
         if self.language != NONE and len(site.items.languages) > 2:  # NONE and one language
             theirs = site.items.text_language[candidates]
             scores = np.where((theirs == self.language) | (theirs == NONE), scores, scores * _OTHER_LANGUAGE)
-        demoted, any_are = demote_series(candidates, scores, n, site.items.title_tokens.rows, site.items.sketches)
-        if not any_are:
-            return scores
-        unrelated = (feature("cosine") < _UNRELATED_TEXT) & (feature("tag_cosine") < TAGGED_ALIKE)
-        return np.minimum(scores, demoted + demoted[unrelated].max(initial=0) * ~unrelated)
+        return diversified(site, candidates, scores, n, feature("cosine"), feature("tag_cosine"))
 
     @cached_property
     def nearest(self) -> tuple[Array, Array]:

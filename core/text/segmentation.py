@@ -20,9 +20,8 @@ _JAPANESE_FUNCTION_NOUNS = {"代名詞", "非自立", "副詞可能", "特殊", 
 
 
 def chinese(letters: str) -> Segments:
-    import rjieba
-
-    return [(word, STOP * (word in stopwords("zh"))) for word in rjieba.cut(letters)]
+    stop = stopwords("zh")
+    return [(word, STOP if word in stop else 0) for word in _jieba()(letters)]
 
 
 def japanese(letters: str) -> Segments:
@@ -39,6 +38,13 @@ def japanese(letters: str) -> Segments:
         else:
             segments.append((word, STOP))
     return segments
+
+
+@cache
+def _jieba() -> Callable[[str], list[str]]:
+    import rjieba
+
+    return rjieba.cut
 
 
 @cache

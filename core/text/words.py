@@ -1,6 +1,6 @@
 """Prose to tokens, in any script."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache, reduce
 from importlib.metadata import version
 from itertools import chain
@@ -50,7 +50,7 @@ _PIECE = regex.compile(
     regex.VERBOSE | regex.V1,
 )
 # Soft hyphens, zero-width spaces, direction marks. Persian spells words with the zero-width non-joiner.
-_INVISIBLE = regex.compile(r"(?!(?<=\p{Arabic})\u200c\p{Arabic})\p{Default_Ignorable_Code_Point}|ـ")
+_INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}ـ](?!(?<=\p{Arabic}\u200c)\p{Arabic})")
 _HAS_KANA = regex.compile(f"[{_KANA}]").search
 _VERB_OR_ADVERB = regex.compile(r"..[^e]ed$|...ly$|...[ai]ble$").search
 _IS_KATAKANA = regex.compile(r"\p{Katakana}").match  # it marks names and terms, as capitals do
@@ -130,22 +130,33 @@ def _head(title: str) -> bytes:
 
 
 def _units(run: str, language: str) -> list[int]:
-    return [unit for word in _words(run, language) for unit in word.units]
+    units: list[int] = []
+    for glue, words in _pieces(run, language):
+        first = len(units)
+        for _, some in words:
+            units += some
+        if glue.strip():
+            units[first] |= GLUED
+    return units
 
 
 @lru_cache(16)  # the phrases of one run are quoted one after another
 def _words(run: str, language: str) -> list[_Word]:
+    pieces = _pieces(run, language)
+    return [_Word(units, "" if i else glue, word) for glue, words in pieces for i, (word, units) in enumerate(words)]
+
+
+def _pieces(run: str, language: str) -> Iterator[tuple[str, list[tuple[str, tuple[int, ...]]]]]:
+    """Each stretch of one script: what joins it to the one before, and its words with their units."""
     if not run.isascii():  # NFKC can turn one character into 18, so its result is cut
         run = normalize("NFKC", _INVISIBLE.sub("", run))[: 2 * len(run) + 8].replace("’", "'").replace("ʼ", "'")
-    words, glue = [], " "
+    glue = " "
     for match in _PIECE.finditer(run):
         if match.lastgroup == "glue":
             glue = match[0]
-            continue
-        for written, units in _cut(match[0], match.lastgroup, language):
-            words.append(_Word((units[0] | GLUED, *units[1:]) if glue.strip() else units, glue, written))
+        elif words := _cut(match[0], match.lastgroup, language):
+            yield glue, words
             glue = ""
-    return words
 
 
 def _cut(piece: str, kind: str | None, language: str) -> list[tuple[str, tuple[int, ...]]]:

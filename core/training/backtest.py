@@ -15,6 +15,7 @@ from core.ranking.fitting import QueryGroup, fit
 from core.ranking.ranker import Ranker
 from core.tagging.context import Draft
 from core.training.holdout import plan
+from core.training.pruning import pruned
 from core.training.replay import DEPTHS, Replay
 from core.training.scoring import other_scores, plain_measures, ranker_score
 
@@ -40,6 +41,8 @@ class Backtest:
         models, stages = engine.models, plan(engine.models.site)
         rounds = [round_ for stage in stages for round_ in stage]
         self._pipelines = engine.pipelines
+        for task in DEPTHS:  # a pruned ranker would keep some signals from being tried
+            engine.pipelines[task].ranker = engine.pipelines[task].default_ranker()
         self.datasets = {task: Dataset() for task in DEPTHS}
         replay, total = Replay(engine, rounds), sum(len(round_.queries) for round_ in rounds)
         if total:
@@ -73,7 +76,8 @@ class Backtest:
 
     def ranker(self, task: Task) -> Ranker:
         """Fitted to the training set and the test set together."""
-        return fit(self._pipelines[task].default_ranker(), self.datasets[task].training + self.datasets[task].test)
+        pipeline, groups = self._pipelines[task], self.datasets[task].training + self.datasets[task].test
+        return pruned(pipeline, fit(pipeline.default_ranker(), groups), groups, DEPTHS[task])
 
     def report(self) -> dict[str, Any]:
         """For each task, the size of the test set, each method's mean nDCG on it, and the blend's plain measures."""

@@ -1,11 +1,13 @@
 """Recommendations and related things, as a user meets them."""
 
+import random
+
 import pytest
 
 from core.changes import Event, Post
 from core.engine import Engine
 from core.queries import ItemFilter, ItemQuery, RelatedQuery, UnknownError, fingerprint
-from tests.core.sites import DAY, SUBJECTS, blog, engine_of, tell
+from tests.core.sites import DAY, SUBJECTS, blog, engine_of, prose_about, tell
 
 LATE = 400 * DAY
 SUBJECT_OF = {post.id: post.tags[0] for post in blog() if isinstance(post, Post)}
@@ -70,7 +72,7 @@ def test_a_new_post_is_recommended_before_anyone_has_touched_it():
     engine = engine_of(*blog(fresh=True))
     tell(engine, Post("just in", "Keel", "mast keel wind", "zed", ["sailing"], LATE))
     assert "just in" in listed(engine, "reader5", n=3)
-    assert "just in" in listed(engine, "stranger", n=5)
+    assert "just in" in listed(engine, "stranger", n=3)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -136,3 +138,13 @@ def test_dismissals_make_nothing_popular():
 def test_pages_repeat_nothing_when_two_ids_share_a_fingerprint():
     assert fingerprint("p104145") == fingerprint("p121448")
     assert listed(engine_of(Post("p104145"), Post("p121448"), Post("c")), "u", served=[fingerprint("p121448")]) == ["c"]
+
+
+def test_a_series_does_not_fill_a_browsing_readers_list():
+    rng = random.Random(0)
+    issues = [
+        Post(f"issue{i}", f"Dough weekly {i}", prose_about("baking", rng, 60), None, ["baking"], LATE + i)
+        for i in range(9)
+    ]
+    found = engine_of(*blog(readers=0), *issues).recommend(ItemQuery("", 5, viewed=["issue8"]))
+    assert 1 <= sum(item.id.startswith("issue") for item in found) <= 3

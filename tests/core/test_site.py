@@ -8,7 +8,7 @@ import pytest
 from core.changes import Event, Merge, Post
 from core.engine import Engine
 from core.models.documents import documents
-from core.queries import ItemQuery, TagQuery
+from core.queries import ItemQuery, RelatedQuery, TagQuery
 from core.site import counts as counts_module
 from core.site import interactions as interactions_module
 from core.site import site as site_module
@@ -193,3 +193,26 @@ def test_an_untag_follows_its_tag_through_merges():
 @pytest.mark.parametrize("kind", ["view", "like", "dismiss"])
 def test_tags_sent_with_another_kind_of_event_tag_nothing(kind):
     assert engine_of(Post("a", tags=["x"]), Event("u", kind, "a", ["y"], 1)).tags("", 5) == [("x", 1)]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_what_queries_leave_in_the_memos_changes_no_later_answer(seed, monkeypatch):
+    monkeypatch.setattr("core.ranking.filter.FEW", 0)
+    monkeypatch.setattr("core.ranking.filter._SPARE", 0)
+
+    def answers():
+        shown = site.items.ids.strings.get_all(site.catalogue[0]["id"])
+        return (
+            [engine.suggest(TagQuery("Jazz, soul", "funk oven blues", "u1", item, n=9)) for item in (None, *shown[:1])],
+            [engine.recommend(ItemQuery(user, 3)) for user in ("u1", "u2")],
+            [engine.related(RelatedQuery(item, 3)) for item in shown[:3]],
+        )
+
+    site = (engine := Engine()).models.site
+    for step, change in enumerate(chaos(seed)):
+        if isinstance(change, Post):
+            change = change._replace(url=f"/{change.id}", body=f"{change.body} [it](/i{step % 12})")
+        tell(engine, change)
+        remembered = answers()
+        site.post_memo.clear(), site.tag_memo.clear()
+        assert answers() == remembered

@@ -13,6 +13,7 @@ class FactorScores(Signal[UserContext]):
         Feature("recent_factors", 0.02),
         Feature("recent_factors_cosine", 0.2),
     )
+    OPTIONAL = True
 
     def prepare(self, context: UserContext) -> None:
         self.user_vectors = context.models.factors.user_vectors(context.items, context.weights)

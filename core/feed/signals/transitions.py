@@ -19,6 +19,7 @@ class ItemTransitions(Signal[UserContext]):
         Feature("follows_last", 0.005),
         Feature("followers", 2),
     )
+    OPTIONAL = True
 
     def prepare(self, context: UserContext) -> None:
         if len(context.items):

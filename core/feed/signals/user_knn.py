@@ -19,6 +19,7 @@ _CHOICES = 100  # of each neighbour
 
 class UserKnn(Signal[UserContext]):
     FEATURES = (Feature("user_knn", 0.02), Feature("knn_count", 1))
+    OPTIONAL = True
 
     def prepare(self, context: UserContext) -> None:
         if len(context.items):
