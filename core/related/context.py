@@ -27,7 +27,7 @@ from core.site.similarity import (
 from core.site.site import Site
 from core.text.words import Text
 
-_POSTINGS, _SHORTLIST = 5000, 50
+_POSTINGS, _SHORTLIST = 10_000, 60
 _OTHER_LANGUAGE = 1e-4  # the factor on the score of an item that was detected to be in one
 
 

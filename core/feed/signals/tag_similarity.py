@@ -12,7 +12,12 @@ class TagSimilarity(Signal[UserContext]):
     FEATURES = (Feature("tags", 0.1), Feature("recent_tags", 0.1))
 
     def retrieve(self) -> Array:
-        return self.context.filter.search_tags(self.context.tags, 40, 1000)
+        """By their latest items; and, where more candidates are wanted, by all alike too."""
+        (tags, weights), allowed = self.context.tags, self.context.filter
+        found = allowed.search_tags((tags, weights), 40, 1000)
+        if allowed.breadth == 1:
+            return found
+        return np.concatenate((found, allowed.search_tags((tags, weights[:, :1].copy()), 20, 1000)))
 
     def features(self, candidates: Array) -> Array:
         return tag_cosines(self.context.site, self.context.tags, candidates)

@@ -5,7 +5,7 @@ from core.feed.context import UserContext
 from core.jit import Array
 from core.ranking.signal import Feature, Signal
 
-_SEARCHED, _RETRIEVED = 300, 15  # of the newest items, for each unit of the filter's breadth beyond the first
+_SEARCHED = 5000  # of the newest items that the filter allows
 
 
 class TopicInterest(Signal[UserContext]):
@@ -13,11 +13,11 @@ class TopicInterest(Signal[UserContext]):
 
     def retrieve(self) -> Array:
         """On a small site with no filter, other signals find all the new items that are worth scoring."""
-        context, more = self.context, self.context.filter.breadth - 1
-        if not more or not len(context.history):
+        context, breadth = self.context, self.context.filter.breadth
+        if breadth == 1 or not len(context.history):
             return NO_IDS
-        items = context.filter.newest(more * _SEARCHED)
-        return items[top(context.models.topics.interest(context.user, items), more * _RETRIEVED)]
+        items = context.filter.newest(_SEARCHED)
+        return items[top(context.models.topics.interest(context.user, items), 100 + 10 * breadth)]
 
     def features(self, candidates: Array) -> Array:
         """As a multiple of P(u) on the whole site, since an active user is likelier everywhere."""
