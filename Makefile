@@ -13,7 +13,7 @@ run: .venv/run.stamp $(KERNELS)
 
 # For some of the tests: make test ARGS=tests/core
 test: .venv/dev.stamp $(KERNELS)
-	$(BIN)/python -m pytest -n 2 $(ARGS)
+	$(BIN)/python -m pytest -n 2 --dist worksteal $(ARGS)
 
 # The tests that need other programs, such as browsers, proxies, site generators and the last release.
 test-programs: .venv/dev.stamp $(KERNELS)
@@ -29,7 +29,7 @@ test-lowest: .venv/dev.stamp
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
 	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --editable '.[dask]'
 	$(BIN)/uv pip install --quiet --python .venv/lowest --editable '.[dev]'
-	NUMBA_CACHE_DIR=$(CURDIR)/.venv/lowest .venv/lowest/bin/python -m pytest -n 2 $(ARGS)
+	NUMBA_CACHE_DIR=$(CURDIR)/.venv/lowest .venv/lowest/bin/python -m pytest -n 2 --dist worksteal $(ARGS)
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .

@@ -6,6 +6,7 @@
 """
 
 import argparse
+import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -27,6 +28,7 @@ def starts(tagloom: Path) -> list[float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--beside", type=Path)
+    del os.environ["NUMBA_CACHE_LOCATOR_CLASSES"]  # each installation chooses its own
     programs = filter(None, (servers.TAGLOOM, parser.parse_args().beside))
     timed = {program: starts(program) for program in programs}
     rows = ([str(program), *map(duration, (first, later, first - later))] for program, (first, later) in timed.items())
