@@ -7,9 +7,11 @@ import sys
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 
-from app import kernels
+from app import compiling, kernels
+from tests.servers import eventually
 
 ROOT = Path(__file__).parents[2]
 CALLEE = "from core.jit import kernel\n\n@kernel\ndef inner():\n    return {}\n"
@@ -70,3 +72,27 @@ def test_idle_versions_are_deleted_but_for_the_last_few(choose, tmp_path):
 
     assert left_after_adding(a=30, b=40, c=50) == ["a", "b"]
     assert left_after_adding(d=1, e=2, f=3) == ["d", "e", "f"]
+
+
+def test_each_signature_has_files_of_its_own(tmp_path):
+    """Two processes that compile at once may then write in any order."""
+    (install(tmp_path, 1) / "core/caller.py").write_text(CALLER.replace("outer()", "outer(x)"))
+    script = "import app; from core.caller import outer; outer(1), outer(1.0)"
+    subprocess.run([sys.executable, "-Bc", script], cwd=tmp_path, env=os.environ | {"NUMBA_CACHE_DIR": "."}, check=True)
+    assert len(list(tmp_path.rglob("*outer*.nbi"))) == 2
+
+
+def test_only_the_first_to_compile_starts_a_second_compiler_and_ends_it(monkeypatch, tmp_path):
+    monkeypatch.setattr(compiling, "kernel_folder", lambda: tmp_path)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+
+    def compilers():
+        return [
+            child
+            for child in psutil.Process().children()
+            if child.status() != "zombie" and "app.compiling" in child.cmdline()
+        ]
+
+    with compiling.second_compiler(), compiling.second_compiler():
+        eventually(lambda: len(compilers()) == 1)
+    assert not compilers()

@@ -1,5 +1,10 @@
 """The trainer's use of a model in a folder. The model is a tiny one, in the hub's file formats."""
 
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 from safetensors.numpy import save_file
@@ -63,3 +68,13 @@ def test_without_its_vectors_a_retrain_fails_and_an_erasure_goes_ahead(folder, m
         assert "model.safetensors" in job["error"]
         api.call("DELETE", "/v1/users/baking-writer")
         eventually(lambda: api.model() == 3)
+
+
+def test_evaluate_says_if_its_vectors_cannot_be_had(folder, make_settings):
+    settings = make_settings(word_vectors=str(folder))
+    command = [Path(sys.executable).with_name("tagloom"), "evaluate"]
+    (folder / "model.safetensors").unlink()
+    done = subprocess.run(command, env=os.environ | settings.environment(), capture_output=True, text=True, check=False)
+    assert done.returncode
+    assert "model.safetensors" in done.stderr
+    assert "Traceback" not in done.stderr
