@@ -108,6 +108,12 @@ def top_ids(sparse: SparseScores, n: int, allowed: Array, column: int) -> Array:
     scores = np.empty(len(ids), np.float32)
     for i in range(len(ids)):
         scores[i] = values[i, column] * np.float32(allowed[unsigned(ids[i])])
+    return best_ids(ids, scores, n)
+
+
+@kernel
+def best_ids(ids: Array, scores: Array, n: int) -> Array:
+    """The ids that have the `n` highest positive scores, the highest first."""
     best, size = top(scores, n), 0
     for i in best:
         if scores[i] > 0:

@@ -7,7 +7,7 @@ length 1.
 import numpy as np
 
 from core.arrays.ragged import Rows, prefetch_rows, row
-from core.arrays.scores import SparseScores, score_buffer, sum_by_id, top
+from core.arrays.scores import SparseScores, best_ids, score_buffer, sum_by_id, top
 from core.arrays.timelines import newest
 from core.jit import Array, Float32s, Int32s, kernel, leaf, unsigned
 from core.site.site import Site
@@ -106,12 +106,7 @@ def _search(profile: SparseScores, lists: Rows, total: int, allowed: Array, n: i
     scores = np.empty(size, np.float32)
     for i in range(size):
         scores[i], sums[unsigned(items[i])] = sums[unsigned(items[i])], 0
-    best, size = top(scores, n), 0
-    for i in best:
-        if scores[i] > 0:
-            best[size] = items[i]
-            size += 1
-    return best[:size]
+    return best_ids(items, scores, n)
 
 
 @leaf

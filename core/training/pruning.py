@@ -10,6 +10,7 @@ from core.ranking.ranker import Ranker
 from core.training.scoring import ranker_score
 
 _FEWEST_GROUPS = 1000  # in which the optional signals had something to say
+_MOST_ROWS = 2_500_000  # candidates: more, as a very large site has, would take too much memory to copy
 _TOLERANCE, _STANDARD_ERRORS = 0.01, 2  # the share of nDCG that may be lost, at the most
 
 
@@ -18,8 +19,8 @@ def pruned(pipeline: Pipeline, ranker: Ranker, groups: Sequence[QueryGroup], dep
 
     Both are scored on the groups that they were fitted to, which favours the one with more features.
     """
-    optional = pipeline.optional_features
-    if not optional.any() or sum(group.features[:, optional].any() for group in groups) < _FEWEST_GROUPS:
+    optional, rows = pipeline.optional_features, sum(len(group.relevant) for group in groups)
+    if rows > _MOST_ROWS or sum(group.features[:, optional].any() for group in groups) < _FEWEST_GROUPS:
         return ranker
     fewer = [
         QueryGroup(features[found] * ~optional, relevant[found], answers)
