@@ -60,7 +60,7 @@ class Shortcut:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         for route in self._routes if scope["type"] == "http" else ():
-            if (match := route.path_regex.match(scope["path"])) and scope["method"] in route.methods:
+            if (match := route.path_regex.match(scope["path"])) and scope["method"] in (route.methods or ()):
                 scope.update(app=self._api, route=route, path_params=match.groupdict())
                 try:
                     await route.app(scope, receive, send)
