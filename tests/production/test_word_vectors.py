@@ -72,6 +72,8 @@ def test_without_its_vectors_a_retrain_fails_and_an_erasure_goes_ahead(folder, m
 
 def test_evaluate_says_if_its_vectors_cannot_be_had(folder, make_settings):
     settings = make_settings(word_vectors=str(folder))
+    with served(settings) as api:
+        populate(api)
     command = [Path(sys.executable).with_name("tagloom"), "evaluate"]
     (folder / "model.safetensors").unlink()
     done = subprocess.run(command, env=os.environ | settings.environment(), capture_output=True, text=True, check=False)
