@@ -81,10 +81,7 @@ def test_the_dask_workers_have_enough_memory_and_this_versions_kernels(tmp_path)
     port = free_port()
 
     def where_a_kernel_is_cached():
-        from numba.core.dispatcher import Dispatcher
-
-        members = vars(sys.modules["core.models.topics.sampler"]).values()
-        return next(member for member in members if isinstance(member, Dispatcher)).stats.cache_path
+        return sys.modules["core.models.topics.sampler"]._sweep.stats.cache_path
 
     with ExitStack() as running:
         for name, *more in [("dask-scheduler", f"--port={port}"), ("dask-worker",)]:
