@@ -7,6 +7,7 @@ RUN python -m venv /opt/tagloom \
 FROM python:3.11-slim
 COPY --from=build /opt/tagloom /opt/tagloom
 ENV PATH=/opt/tagloom/bin:$PATH \
+    HF_HOME=/data/huggingface \
     NUMBA_CACHE_DIR=/var/cache/tagloom \
     TAGLOOM_DATA_DIR=/data
 # Any user can read the kernels. Any in group 0, which `docker run --user N` gives, can write to the data folder.

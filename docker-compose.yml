@@ -38,6 +38,7 @@ services:
       TAGLOOM_PUBLIC_ORIGINS:
       TAGLOOM_PUBLIC_RATE:
       TAGLOOM_TRUSTED_PROXIES:
+      TAGLOOM_WORD_VECTORS:
     volumes: ["data:/data"]
     networks: [default, storage, training]
     stop_grace_period: 40s

@@ -1,6 +1,7 @@
 """What is exposed to whom."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +10,10 @@ import psutil
 import pytest
 import yaml
 
-SERVICES = yaml.safe_load((Path(__file__).parents[2] / "docker-compose.yml").read_text())["services"]
+from app.settings import PREFIX, Settings
+
+ROOT = Path(__file__).parents[2]
+SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
 
 
 def test_compose_publishes_only_the_api_and_only_on_loopback():
@@ -21,6 +25,18 @@ def test_compose_has_no_default_for_a_secret():
     variables = [pair for service in SERVICES.values() for pair in service.get("environment", {}).items()]
     secrets = [value for name, value in variables if name.endswith(("KEY", "PASSWORD"))]
     assert [":?" in value for value in secrets] == [True] * 4
+
+
+def test_compose_passes_on_every_setting_but_the_folder():
+    passed = {name for name in SERVICES["tagloom"]["environment"] if name.startswith(PREFIX)}
+    assert passed == {PREFIX + name.upper() for name in Settings.model_fields} - {"TAGLOOM_DATA_DIR"}
+
+
+def test_the_image_keeps_word_vectors_in_its_volume():
+    """Its user has no home, where the hub's cache would otherwise be."""
+    dockerfile = (ROOT / "Dockerfile").read_text()
+    [home], [volume] = re.findall(r"HF_HOME=(\S+)", dockerfile), re.findall(r"VOLUME (\S+)", dockerfile)
+    assert Path(home).parent == Path(volume)
 
 
 def test_the_service_listens_on_loopback_alone(serve):
