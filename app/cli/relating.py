@@ -9,13 +9,14 @@ from urllib.parse import urlencode
 import typer
 
 from app.cli import site
-from app.cli.terminal import counted, progress_bar, show_json, tell
+from app.cli.terminal import counted, fail, progress_bar, show_json, tell
 from app.files import replacing
 from app.filters import Filters, parse_filters
 from app.store import Store
 from app.training import current_engine
 from app.validation import InvalidError
-from core.queries import RelatedQuery, UnknownError
+from core.engine import Engine
+from core.queries import ItemFilter, RelatedQuery, UnknownError
 
 _DECIMALS = 2
 """Of a score. Further digits would differ between processors, and change in every line at every new post."""
@@ -47,6 +48,7 @@ def related_lists(
     with store.view() as view:
         paths = {item.post.id: item.origin and item.origin.path for item in view.posts() if item.public}
     query, lists = RelatedQuery(n=n, filter=filters.conditions(), min_score=filters.min_score), {}
+    _check(engine, query.filter)
     for done, own in enumerate(sorted(paths)):
         with suppress(UnknownError):  # it was published after the engine was loaded
             lists[(by_path and paths[own]) or own] = [
@@ -55,3 +57,12 @@ def related_lists(
             ]
         progress(done / len(paths))
     return lists
+
+
+def _check(engine: Engine, conditions: ItemFilter) -> None:
+    """A mistyped filter would otherwise replace good lists with empty or unfiltered ones."""
+    for name, _ in (*conditions.where, *conditions.where_not):
+        if not engine.has_attribute(name):
+            fail(f"no item has the attribute {name!r}, so nothing was written.")
+    if engine.count(ItemFilter()) and not engine.count(conditions):
+        fail("no visible post passes the filters, so nothing was written.")
