@@ -1,7 +1,7 @@
 """The `tagloom` command's arguments. The work is imported only once it is asked for, so that `--help` is quick."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -79,7 +79,7 @@ def train(
     """Train a new model. A running service picks it up."""
     from app.cli import learning
 
-    learning.train(force, _topics(topics))
+    learning.train(force, topics)
 
 
 @cli.command()
@@ -209,18 +209,6 @@ def undo(id: Annotated[int, Argument(help="The merge, as `merges` lists it.")], 
     from app.cli import vocabulary
 
     vocabulary.undo(id, as_json)
-
-
-def _topics(value: str | None) -> int | Literal["auto", "default"] | None:
-    if value is None:
-        return None
-    if value == "auto":
-        return "auto"
-    if value == "default":
-        return "default"
-    if not value.isdecimal() or int(value) < 1:
-        raise typer.BadParameter("it must be a whole number above 0, auto or default", param_hint="--topics")
-    return int(value)
 
 
 def main() -> None:

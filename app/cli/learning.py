@@ -2,9 +2,13 @@
 
 from typing import Any
 
+import typer
+from pydantic import ValidationError
+
 from app import training
 from app.cli import site
 from app.cli.terminal import counted, fail, progress_bar, say, show_json, show_table
+from app.importers.records import cause_of
 from app.settings import Settings
 from app.store.jobs import Topics
 from app.training.word_vectors import VectorsError, give_vectors
@@ -29,9 +33,19 @@ _VERDICTS = {
 }
 
 
-def train(force: bool, topics: Topics) -> None:
+def train(force: bool, topics: str | None) -> None:
+    wanted = None if topics is None else _topics(topics)
     with site.opened() as store:
-        retrain(store.settings, force, topics)
+        retrain(store.settings, force, wanted)
+
+
+def _topics(value: str) -> Topics:
+    from app.api.requests import Retraining  # it loads the whole API, which the other commands here do without
+
+    try:
+        return Retraining.model_validate({"topics": value}).topics
+    except ValidationError as error:
+        raise typer.BadParameter(cause_of(error).removeprefix("topics: "), param_hint="--topics") from None
 
 
 def retrain(settings: Settings, force: bool, topics: Topics = None) -> None:

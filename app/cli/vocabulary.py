@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import chain
 
+import typer
 from pydantic import ValidationError
 
 from app.api.requests import Merging
@@ -39,7 +40,7 @@ def merge(tags: Sequence[str], into: str, blocked: bool | None, dry_run: bool, a
     try:
         asked = Merging(tags=list(tags), into=into)
     except ValidationError as error:
-        fail(cause_of(error))
+        raise typer.BadParameter(cause_of(error)) from None
     rule = merge_of(asked.tags, asked.into, blocked)
     with site.opened() as store:
         preview = current_engine(store).preview(rule)

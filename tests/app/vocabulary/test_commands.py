@@ -19,7 +19,7 @@ def test_tags_proposes_merges_lists_and_undoes(make_settings):
     assert "Used once (1): data-access" in proposals
     assert "It touches 1 post, and leaves data access on 3." in merge("data access", "--dry-run").stdout
     assert "--blocked" in merge("spam", status=1).stderr
-    assert "blank" in merge(" ", status=1).stderr
+    assert "blank" in merge(" ", status=2).stderr
     assert tags("merges").stdout == "No tags are merged.\n"
 
     id = json.loads(merge("data access", "--json").stdout)["id"]
