@@ -78,7 +78,7 @@ def propose_tags(store: Store, engine: Engine, posts: Sequence[SitePost], min_sc
     found = []
     for post in posts:
         item, stored = post.item, post.stored and post.stored.post
-        now = Item(Post(post.id, item.title, item.body, item.author, post.all_tags))
+        now = Item(Post(post.id, item.title, item.body, item.author, post.all_tags, language=item.language))
         is_edited = not stored or (stored.title, stored.body) != (item.title, item.body)
         missing = missing_tags(engine, now, refused.get(post.id, []), min_score, is_edited)
         found += [(each.rank, Proposal(post, each.suggestion)) for each in missing]

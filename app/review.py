@@ -32,11 +32,11 @@ def missing_tags(
 ) -> list[MissingTag]:
     """The likeliest few that the post neither has nor has had refused. If `edited`, the engine lacks its text."""
     post, unwanted = item.post, set(map(fold, engine.spell(refused)))
-    query = TagQuery(user=post.author, item=post.id, tags=post.tags, min_score=min_score, explain=True)
+    query = TagQuery(user=post.author, item=post.id, tags=post.tags, language=post.language, explain=True)
     if edited:
         query = query._replace(title=post.title, body=post.body)
     try:
-        suggestions = engine.suggest(query._replace(n=_PER_POST + len(unwanted)))
+        suggestions = engine.suggest(query._replace(n=_PER_POST + len(unwanted), min_score=min_score))
     except UnknownError:  # the engine may be a moment behind or ahead of the row
         return []
     return [MissingTag(item, each) for each in suggestions if fold(each.tag) not in unwanted][:_PER_POST]

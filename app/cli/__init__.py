@@ -96,7 +96,7 @@ def suggest(
     from app.cli import suggesting
 
     query = TagQuery(user=user, n=n, min_score=min_score, method=method, explain=True)
-    suggesting.suggest(paths, Options(dates=dates), query, as_json)
+    suggesting.suggest(paths, Options(dates=dates, drafts=True), query, as_json)
 
 
 @cli.command()

@@ -26,7 +26,7 @@ def suggest(paths: Sequence[Path], options: Options, query: TagQuery, as_json: b
             for record in read(source, options, draft_reader(source)):
                 match record:
                     case Item(item, place):
-                        asked = query._replace(title=item.title, body=item.body, tags=item.tags)
+                        asked = query._replace(title=item.title, body=item.body, tags=item.tags, language=item.language)
                         tags = engine.suggest(asked._replace(user=query.user or item.author))
                         answers.append((locate(source, place), item, tags))
                     case Problem(cause, place):

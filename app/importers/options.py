@@ -16,3 +16,5 @@ class Options(NamedTuple):
     """The kind of an event that has no kind, tags or rating."""
     categories: bool = False
     """Whether categories count as tags."""
+    drafts: bool = False
+    """Whether the posts are read only for their words. One that is stored needs a title to be listed by."""

@@ -87,7 +87,8 @@ def _records(source: Source, document: Document, options: Options) -> Iterator[R
     body = site.shown(document.body)
     if not known.get("title") and (heading := _HEADING.match(body)):
         fields["title"], body = heading[1], body[heading.end() :]
-    fields.setdefault("title", readable(site.untitled(source.file)))
+    if site.shows_file_names or not options.drafts:
+        fields.setdefault("title", readable(site.untitled(source.file)))
     worked_out = _worked_out(source, post, fields) | {"id": site.id(source.file, written), "body": body.strip()}
     present = {"", *map(visibility.plain, known)}
     chosen = {field for field, name in options.columns.items() if visibility.plain(name) in present}

@@ -41,6 +41,7 @@ class Jekyll(Site):
     """Pages and other collections are read only from a folder that holds no posts."""
 
     generator = "Jekyll"
+    shows_file_names = True
     configs = ("_config.yml", "_config.yaml", "_config.toml")
     suffixes = MARKDOWN | HTML | {".textile", ".adoc", ".asciidoc"}
     tag_string = "words"

@@ -19,6 +19,7 @@ _COMMENT = re.compile(r"(```.*?```|`[^`\n]*`)|%%.*?(?:%%|\Z)", re.DOTALL)
 class Obsidian(Common):
     generator = "Obsidian"
     suffixes = MARKDOWN
+    shows_file_names = True
 
     def __init__(self, root: Path, named: Path) -> None:
         super().__init__(root, named)

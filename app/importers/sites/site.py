@@ -49,6 +49,8 @@ class Site:
     suffixes: ClassVar[frozenset[str]] = MARKDOWN | HTML
     tag_string: ClassVar[Literal["one tag", "words"] | None] = None
     """What it makes of a string in place of a list of tags. None if it has no known rules for tags."""
+    shows_file_names: ClassVar[bool] = False
+    """Whether readers see the file's name as the title of a post that gives none."""
 
     def __init__(self, root: Path, named: Path) -> None:
         self.root = root
