@@ -73,7 +73,8 @@ def test_a_bad_record_is_named_the_rest_are_stored_and_the_status_shows_it(tmp_p
         (["import", "missing.csv"], {}, 1, "missing.csv does not exist"),
         (["import", "."], {}, 1, "the folder holds no posts"),
         (["import", ".", "--column", "colour=red"], {}, 2, "is not FIELD=NAME"),
-        (["train", "--topics", "many"], {}, 2, "--topics"),
+        *((["train", "--topics", n], {}, 2, "--topics: must be a number from 1 to 1024") for n in ("many", 0, 1025)),
+        (["retag", ".", "--write", "--min-score", "nan"], {}, 2, "--min-score"),
         (["export"], {}, 1, "there is no site in"),
         (["export"], {"TAGLOOM_AUTO_RETRAIN": "perhaps"}, 1, "TAGLOOM_AUTO_RETRAIN: "),
         (["export"], {"TAGLOOM_DATABASE_URL": "nonsense"}, 1, "TAGLOOM_DATABASE_URL must look like"),
@@ -101,6 +102,28 @@ def test_suggest(trained, file):
     assert "家常菜" in [tag["tag"] for tag in chinese["tags"]]
     assert "postgres" in run(trained, "suggest", drafts[0]).stdout
     assert state(trained) == before
+
+
+@pytest.mark.parametrize(
+    ("marker", "draft", "named", "title"),
+    [
+        (None, "zebra.txt", "zebra.txt", ""),
+        (None, "drafts/zebra.md", "drafts", ""),
+        ("hugo.toml", "content/posts/zebra/index.md", "content/posts/zebra/index.md", ""),
+        (".obsidian", "zebra.md", "zebra.md", "zebra"),
+        ("_config.yml", "_posts/2024-05-17-zebra.md", "_posts", "Zebra"),
+    ],
+)
+def test_a_drafts_file_name_counts_only_where_readers_see_it_as_the_title(
+    trained, tmp_path, marker, draft, named, title
+):
+    if marker:
+        (tmp_path / marker).touch()
+    (tmp_path / draft).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / draft).write_text("---\ndate: 2024-05-17\n---\nThe query plan showed that the table had no index.")
+    [answer] = json.loads(run(trained, "suggest", tmp_path / named, "--json", "-n", 200).stdout)
+    assert answer["title"] == title
+    assert ("zebra" in [tag["tag"].lower() for tag in answer["tags"]]) == bool(title)
 
 
 def test_markup_and_escape_sequences_are_shown_as_text(tmp_path, file):

@@ -84,6 +84,30 @@ def test_related_takes_the_apis_filters(tagloom):
     assert "needs a value" in tagloom("related", "--tag", "", status=2).stderr
 
 
+@pytest.mark.parametrize(
+    ("option", "value", "message"),
+    [
+        ("--where", "secton:posts", "no item has the attribute 'secton'"),
+        ("--where-not", "secton:posts", "no item has the attribute 'secton'"),
+        ("--where", "section:psots", "no visible post passes the filters"),
+        ("--tag", "cylcing", "no visible post passes the filters"),
+        ("--author", "nobody", "no visible post passes the filters"),
+        ("--until", "1999-01-01", "no visible post passes the filters"),
+    ],
+)
+def test_a_mistyped_filter_leaves_the_last_lists_alone(tagloom, blog, option, value, message):
+    tagloom("related", "--output", output := blog / "related.json", "--where", "section:posts")
+    good = output.read_bytes()
+    assert message in tagloom("related", "--output", output, option, value, status=1).stderr
+    assert output.read_bytes() == good
+
+
+def test_related_empties_the_lists_of_a_site_that_shows_nothing(tmp_path):
+    write(tmp_path / "secret.md", "Bread", draft=True)
+    run(tmp_path / "data", "import", tmp_path / "secret.md", "--no-train")
+    assert json.loads(run(tmp_path / "data", "related").stdout) == {}
+
+
 def test_related_sees_a_post_whose_time_has_come(tagloom, blog, monkeypatch):
     soon = time.time() + 3600
     write(blog / "content/posts/soon.md", "Bread", title="Soon", date=time.strftime("%FT%TZ", time.gmtime(soon)))
@@ -131,6 +155,18 @@ def test_a_file_counts_as_it_is_now_and_is_not_imported_by_the_way(tagloom, blog
     assert next(tag for tag in learnt if tag in SUBJECTS) == "cycling"
     assert "cycling" in (posts / "new.md").read_text().partition("tags:")[2].partition("\n")[0]
     assert "yet to learn of 1 post" in result.stderr
+
+
+@pytest.mark.parametrize(("language", "named"), [("tr", True), ("en", False)])
+@pytest.mark.parametrize("name", ["unimported", "baking-3"])
+def test_a_file_is_read_in_the_language_that_it_names(tagloom, blog, name, language, named):
+    """Only in Turkish is `kediler` a form of `kedi`."""
+    write(blog / "content/posts/cat.md", "Miyav", title="Tekir", tags=["kedi"])
+    tagloom("import", blog, "--no-train")
+    write(post := blog / f"content/posts/{name}.md", "And this is what they were.", title="Kediler", language=language)
+    [draft] = json.loads(tagloom("suggest", post, "--json").stdout)
+    for rows in draft["tags"], json.loads(tagloom("retag", post, "--json", "--min-score", 0).stdout):
+        assert any(row["tag"] == "kedi" and "in the title" in row["reasons"] for row in rows) == named
 
 
 def test_one_unsafe_file_is_named_and_the_rest_are_written(tagloom, blog, stored):
