@@ -39,8 +39,8 @@ def spill(settings: Settings, array: Array) -> Array:
     except OSError as error:
         logger.warning("An array cannot be written to the data folder (%s). It is kept in memory.", error)
         return array
-    if isinstance(array.base, mmap.mmap):
-        _discard(array, array.base)
+    if isinstance(snapshot := getattr(array.base, "base", None), mmap.mmap):  # an engine holds views of its arrays
+        _discard(array, snapshot)
     return np.ndarray(array.shape, array.dtype, memory)
 
 

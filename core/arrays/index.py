@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from core.arrays.simd import prefetch
 from core.arrays.state import State, with_room
 from core.jit import Array, Int32s, Int64s, kernel, leaf
 
@@ -13,6 +14,17 @@ Lookup = tuple[Int32s, Int64s]
 def find(lookup: Lookup, key: int) -> int:
     """The key's number, or -1."""
     return lookup[0][_slot(lookup, key)] - 1
+
+
+@kernel
+def find_all(lookup: Lookup, wanted: Array) -> Array:
+    """As `find`, for many keys. It first asks for all the memory that it will read, so that it waits only once."""
+    (slots, keys), numbers = lookup, np.empty(len(wanted), np.int64)
+    for key in wanted:
+        prefetch(keys, slots[key & (len(slots) - 1)] - 1)
+    for i, key in enumerate(wanted):
+        numbers[i] = find(lookup, key)
+    return numbers
 
 
 class Index(State):

@@ -34,7 +34,8 @@ class State:
                 value.restore(arrays, f"{prefix}{name}.")
             else:
                 saved = arrays[prefix + name]
-                setattr(self, name, saved if isinstance(value, np.ndarray) else saved.item())
+                # numba knows a record's dtype at once if it is the very same object, and otherwise compares fields.
+                setattr(self, name, saved.view(value.dtype) if isinstance(value, np.ndarray) else saved.item())
         return self
 
     def move_arrays(self, move: Callable[[Array], Array]) -> None:

@@ -63,9 +63,8 @@ def _in_one_series(one: int, other: int, titles: Rows, sketches: Array) -> bool:
     for first, second in (one, other), (other, one):
         for token in row(titles, first):
             if not token & (STOP | PAUSE | NUMBER):
-                words += 1
+                in_both = False
                 for another in row(titles, second):
-                    if another >> HASH_SHIFT == token >> HASH_SHIFT:
-                        shared += 1
-                        break
+                    in_both |= another >> HASH_SHIFT == token >> HASH_SHIFT
+                words, shared = words + 1, shared + in_both
     return words > 0 and shared >= _SAME_TITLES * words

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from core.arrays.scores import NO_IDS, SparseScores, distinct, id_table, position
+from core.arrays.scores import NO_IDS, SparseScores, id_table, position
 from core.jit import Array, kernel, leaf, unsigned
 from core.queries import FINGERPRINT, ItemFilter
 from core.site.lookups import attribute_key, host_keys
@@ -75,8 +75,8 @@ class Filter:
         return items[[place for wanted in (asked, twin) for place, each in enumerate(hosts) if each == wanted]]
 
     def fill(self, items: Array, n: int) -> Array:
-        """Distinct `items`, and then the newest others, until there are `n` or no more are allowed."""
-        return items if len(items) >= n else distinct(np.concatenate((items, self.newest(n))))[:n]
+        """Distinct allowed `items`, and then the newest others, until there are `n` or no more are allowed."""
+        return items if len(items) >= n else first_allowed(np.concatenate((items, self.newest(n))), self.allowed, n)
 
     def select(self, retrieved: Iterable[Array], n: int) -> Array:
         """As `Context.select`."""

@@ -4,8 +4,9 @@ import re
 
 import numpy as np
 
+from core.arrays.simd import prefetch
 from core.changes import Post, key
-from core.jit import Array, kernel
+from core.jit import Array, kernel, leaf
 from core.text.links import address
 from core.text.tokens import HASH_SHIFT, PAUSE
 
@@ -34,7 +35,7 @@ def sketch(tokens: Array) -> Array:
     return bins
 
 
-@kernel
+@leaf
 def resemblance(one: Array, other: Array) -> tuple[float, int]:
     """From two sketches: an estimate of the Jaccard index of the texts' runs, and how many bins it rests on."""
     same = filled = np.uint8(0)  # so narrow that 32 bins are counted at once
@@ -48,6 +49,8 @@ def resemblance(one: Array, other: Array) -> tuple[float, int]:
 def are_copies(item: int, others: Array, sketches: Array, works: Array) -> Array:
     """For each of `others`, whether it is a near copy or a translation of `item`. The last two are `Items`' columns."""
     found = np.zeros(len(others), np.bool_)
+    for other in others:
+        prefetch(sketches, other), prefetch(works, other)
     for i, other in enumerate(others):
         jaccard, filled = resemblance(sketches[item], sketches[other])
         found[i] = jaccard >= (_NEAR_COPY if 2 * filled >= BINS else _NEAR_COPY_IF_SHORT)

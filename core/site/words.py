@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays.index import Index, Lookup, find
+from core.arrays.index import Index, Lookup, find, find_all
 from core.arrays.ragged import Ragged, Rows, row
 from core.arrays.scores import NO_IDS, distinct, id_table, position, score_buffer, sum_by_id, top
 from core.arrays.sparse import WEIGHTED
@@ -199,9 +199,8 @@ def _known(keys: Array, counts: Array, vocabulary: Vocabulary) -> tuple[Array, A
     """The rest of a `TextVector`."""
     index, postings, texts, own = vocabulary
     weights, values = np.empty(len(keys), np.float32), np.empty(len(keys), np.float32)
-    words, bag, n, left_out = np.empty(len(keys), np.int64), np.empty(len(keys), WEIGHTED), 0, id_table(own)
-    for i, key in enumerate(keys):
-        word = find(index, key)
+    words, bag, n, left_out = find_all(index, keys), np.empty(len(keys), WEIGHTED), 0, id_table(own)
+    for i, word in enumerate(words):
         items = document_frequency(postings, word) - (position(left_out, word) >= 0)
         weights[i] = counts[i] * idf(items, texts)
         if items:

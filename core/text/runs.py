@@ -7,8 +7,8 @@ from zlib import crc32
 
 import numpy as np
 
-from core.arrays.index import Index, Lookup, find
-from core.arrays.ragged import Ragged, Rows, row
+from core.arrays.index import Index, Lookup, find_all
+from core.arrays.ragged import Ragged, Rows, prefetch_rows, row
 from core.jit import Array, kernel
 
 _MOST_TOKENS = 1_000_000  # past this, the cache is emptied
@@ -45,12 +45,12 @@ class Runs:
 @kernel
 def _look_up(hashes: Array, index: Lookup, tokens: Rows) -> tuple[bool, Array, Array]:
     """Whether any run is unknown; and if none is, each one's number of tokens, and all the tokens."""
-    sizes, size = np.empty(len(hashes), np.int64), 0
-    for i, code in enumerate(hashes):
-        sizes[i] = find(index, code)  # for now, the run's number
-        if sizes[i] < 0:
+    sizes, size = find_all(index, hashes), 0  # for now, the runs' numbers
+    for number in sizes:
+        if number < 0:
             return True, sizes, sizes
-        size += len(row(tokens, sizes[i]))
+        size += len(row(tokens, number))
+    prefetch_rows(tokens, sizes)
     found, size = np.empty(size, np.int64), 0
     for i in range(len(sizes)):
         own = row(tokens, sizes[i])

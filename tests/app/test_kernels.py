@@ -19,7 +19,13 @@ CALLER = "from core.jit import kernel\nfrom core.callee import inner\n\n@kernel\
 
 
 def install(folder, answer):
-    for name in ("app/__init__.py", "app/kernels.py", "core/__init__.py", "core/jit.py"):
+    for name in (
+        "app/__init__.py",
+        "app/kernels.py",
+        "core/__init__.py",
+        "core/jit/__init__.py",
+        "core/jit/dispatch.py",
+    ):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(ROOT / name, folder / name)
     (folder / "core/callee.py").write_text(CALLEE.format(answer))

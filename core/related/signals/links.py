@@ -33,9 +33,9 @@ class Links(Signal[ItemContext]):
     )
 
     def prepare(self, context: ItemContext) -> None:
-        self.graph = context.site.link_graph
-        own = context.content.links, context.item, not context.held_out.links
-        self.targets, self.scores = _scores(self.graph, *own, context.nearest, context.others, context.at)
+        site, own = context.site, (context.content.links, context.item, not context.held_out.links)
+        self.graph = site.link_graph, site.post_memo.table("degrees", site.items.size, 2, dtype=np.int32)
+        self.targets, self.scores = _scores(*self.graph, *own, context.nearest, context.others, context.at)
 
     def retrieve(self) -> Array:
         assert self.scores is not None
@@ -45,11 +45,10 @@ class Links(Signal[ItemContext]):
         return np.concatenate([top_ids(self.scores, 15, allowed, column) for column in range(USUAL_LAG)])
 
     def features(self, candidates: Array) -> Array | None:
-        context, site = self.context, self.context.site
+        context = self.context
         if (found := super().features(candidates)) is not None:
-            degrees = site.post_memo.table("degrees", site.items.size, 2, dtype=np.int32)
-            here = site.calendar, context.item, context.at, context.place
-            _fill(found, candidates, self.graph, context.nearest, degrees, context.others, *here)
+            here = context.site.calendar, context.item, context.at, context.place
+            _fill(found, candidates, *self.graph, context.nearest, context.others, *here)
         return found
 
     def reason(self, candidate: int, values: Values) -> str | None:
@@ -72,6 +71,14 @@ def _neighbours(nearest: tuple[Array, Array]) -> tuple[Array, Array]:
     return items, weights
 
 
+@kernel
+def _count_links(graph: Graph, degrees: Array, items: Array) -> None:
+    """Fill in the items' rows of a memo: their links out, plus one, and their links in. Most have none to look for."""
+    for item in items:
+        if not degrees[item, 0]:
+            degrees[item, 0], degrees[item, 1] = len(targets_of(graph, item)) + 1, len(sources_of(graph, item, np.inf))
+
+
 @leaf
 def _add(entries: SparseScores, size: int, item: int, column: int, value: float) -> int:
     """Write an entry, if there is room. Returns the number of entries."""
@@ -86,7 +93,14 @@ def _add(entries: SparseScores, size: int, item: int, column: int, value: float)
 
 @kernel
 def _scores(
-    graph: Graph, keys: Array, own: int, linked_to: bool, nearest: tuple[Array, Array], others: Array, at: float
+    graph: Graph,
+    degrees: Array,
+    keys: Array,
+    own: int,
+    linked_to: bool,
+    nearest: tuple[Array, Array],
+    others: Array,
+    at: float,
 ) -> tuple[Array, SparseScores]:
     """The items that the post links to, and the first four features.
 
@@ -98,11 +112,13 @@ def _scores(
         size = _add(entries, size, target, LINKED, 1 / len(own_targets))
     for source in sources_of(graph, own if linked_to else NONE, at):
         size = _add(entries, size, source, LINKED, 1 / max(1, len(targets_of(graph, source))))
+    _count_links(graph, degrees, similar)
     for i, item in enumerate(similar):
-        for target in targets_of(graph, item):
-            size = _add(entries, size, target, FROM_SIMILAR, np.float64(weights[i]))
-        for source in sources_of(graph, item, at):
-            size = _add(entries, size, source, TO_SIMILAR, np.float64(weights[i]))
+        if degrees[item, 0] > 1 or degrees[item, 1]:
+            for target in targets_of(graph, item):
+                size = _add(entries, size, target, FROM_SIMILAR, np.float64(weights[i]))
+            for source in sources_of(graph, item, at):
+                size = _add(entries, size, source, TO_SIMILAR, np.float64(weights[i]))
     for key in keys:
         sharers = postings_of(graph[1], key)
         if len(sharers) < graph[2]:
@@ -120,15 +136,15 @@ def _fill(
     found: Array,
     items: Array,
     graph: Graph,
-    nearest: tuple[Array, Array],
     degrees: Array,
+    nearest: tuple[Array, Array],
     others: Array,
     calendar: Calendar,
     own: int,
     at: float,
     here: int,
 ) -> None:
-    """The last four features. `degrees` is a memo, by item, of its links out, plus one, and of its links in.
+    """The last four features.
 
     The usual lag is how often similar posts link to the post that is as far before them as the candidate is before this
     one: a newsletter links to the last few posts, and a tutorial to posts of any age. Lags are binned by powers of two.
@@ -136,17 +152,17 @@ def _fill(
     """
     (similar, weights), density = _neighbours(nearest), np.zeros(32, np.float32)
     for i, item in enumerate(similar):
-        for target in targets_of(graph, item):
-            lag = place_of(calendar, item) - place_of(calendar, target)
-            if lag > 0:
-                density[_bin(lag)] += weights[i] / (1 << _bin(lag))
+        if degrees[item, 0] > 1:
+            for target in targets_of(graph, item):
+                lag = place_of(calendar, item) - place_of(calendar, target)
+                if lag > 0:
+                    density[_bin(lag)] += weights[i] / (1 << _bin(lag))
+    _count_links(graph, degrees, items)
     own_sources = id_table(sources_of(graph, own, at))
     for i, item in enumerate(items):
         lag = here - place_of(calendar, item)
         if lag > 0:
             found[i, USUAL_LAG] = density[_bin(lag)]
-        if not degrees[item, 0]:
-            degrees[item, 0], degrees[item, 1] = len(targets_of(graph, item)) + 1, len(sources_of(graph, item, at))
         found[i, OUT_LINKS] = degrees[item, 0] - 1 - (position(own_sources, item) >= 0)
         if degrees[item, 1]:
             for source in sources_of(graph, item, at):

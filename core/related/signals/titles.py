@@ -4,8 +4,8 @@ import numpy as np
 
 from core.arrays.index import find
 from core.arrays.ragged import Rows, prefetch_rows, row
-from core.arrays.scores import SparseScores, id_table, position
-from core.jit import Array, kernel, leaf
+from core.arrays.scores import SparseScores, numbered, position
+from core.jit import Array, kernel, leaf, unsigned
 from core.ranking.signal import Feature, Signal, Values
 from core.related.context import ItemContext
 from core.site.words import Vocabulary, document_frequency, idf
@@ -23,6 +23,11 @@ class Titles(Signal[ItemContext]):
 
     def reason(self, candidate: int, values: Values) -> str | None:
         return "has a similar title" if values["title_cosine"] >= 0.4 else None
+
+
+@leaf
+def _key(token: int) -> int:
+    return -1 if token & (STOP | PAUSE) else token >> HASH_SHIFT
 
 
 @leaf
@@ -44,24 +49,23 @@ def _overlaps(
     is in the text; and its title's cosine with the text. `lengths` is a memo of the titles' lengths."""
     (index, postings, texts, _), (words, weights) = vocabulary, text
     prefetch_rows(titles, items)
-    title_keys, text_keys = np.empty(len(title), np.int64), np.empty(len(words), np.int64)
-    for i, token in enumerate(title):
-        title_keys[i] = -1 if token & (STOP | PAUSE) else token >> HASH_SHIFT
-    for i, word in enumerate(words):
-        text_keys[i] = index[1][word]
-    in_title, in_text, own_length = id_table(title_keys), id_table(text_keys), _length(title, vocabulary)
-    found = np.zeros((len(items), 3), np.float32)
+    keys = np.empty(len(words) + len(title), np.int64)
+    for i in range(len(keys)):
+        keys[i] = index[1][words[i]] if i < len(words) else _key(title[i - len(words)])
+    table, numbers = numbered(keys, 4)
+    terms = np.zeros((len(keys) + 1, 3), np.float32)  # what each key adds to the three sums; row 0 is for all others
+    for i, key in enumerate(keys):
+        weight = idf(document_frequency(postings, words[i] if i < len(words) else find(index, key)), texts) * (key >= 0)
+        if i < len(words):
+            terms[numbers[i], 1], terms[numbers[i], 2] = weight * weight, weight * weights[i, 0]
+        else:
+            terms[numbers[i], 0] = weight * weight
+    found, own_length = np.zeros((len(items), 3), np.float32), _length(title, vocabulary)
     for i, item in enumerate(items):
-        shared = covered = product = 0.0
+        shared = covered = product = np.float32(0)
         for token in row(titles, item):
-            spot, is_shared = position(in_text, token >> HASH_SHIFT), position(in_title, token >> HASH_SHIFT) >= 0
-            if ((spot >= 0) | is_shared) and not token & (STOP | PAUSE):
-                word = words[spot] if spot >= 0 else find(index, token >> HASH_SHIFT)
-                weight = float(idf(document_frequency(postings, word), texts))
-                shared += weight * weight * is_shared
-                if spot >= 0:
-                    covered += weight * weight
-                    product += weight * weights[spot, 0]
+            term = unsigned(position(table, _key(token)) + 1)
+            shared, covered, product = shared + terms[term, 0], covered + terms[term, 1], product + terms[term, 2]
         if shared or covered:
             length = lengths[item] = lengths[item] or np.float32(_length(row(titles, item), vocabulary))
             found[i, 0] = min(1, shared / (length * own_length))
