@@ -1,7 +1,8 @@
 """Drawing a topic, with vector instructions.
 
-A row of weights is read as a grid 16 lanes wide. `weigh` sums down the lanes and keeps the running sums; `pick` chooses
-a lane by a prefix sum across their totals, then bisects that lane.
+A row of weights is read as a grid 16 lanes wide. `weigh` sums down the lanes and keeps the running sums; `pick_lane`
+chooses a lane by a prefix sum across their totals, and `pick_topic` bisects it. That reads single values of vectors just stored,
+so a sampler is quickest if it works on other tokens in between.
 """
 
 from typing import Any
@@ -11,7 +12,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from core.arrays.simd import INT, LONG, Vectors, intrinsic
+from core.arrays.simd import FLOAT, INT, LONG, Vectors, intrinsic
 from core.jit import kernel, unsigned
 
 LANES = 16
@@ -73,23 +74,37 @@ def weigh(
 
 
 @intrinsic
-def pick(typing: Any, sums: Any, slot: Any, fraction: Any) -> Any:
-    """The topic that lies `fraction` of the way through the weights in `sums[slot]`, and the weights' total.
+def pick_lane(typing: Any, sums: Any, slot: Any, fraction: Any) -> Any:
+    """The lane that lies `fraction` of the way through the weights in `sums[slot]`, and the weights' total.
 
-    Rounding can, very rarely, give a topic in the padding: clamp it.
+    Each lane's total is replaced with how far into that lane the point lies.
     """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         v = Vectors(context, builder, signature, arguments, LANES)
         sums, slot, fraction = v.arguments
-        width = v.width(sums)
-        sums = v.row(sums, slot, width)
-        prefix = v.prefix_sums(v.load(sums, builder.sub(width, LONG(LANES))))
+        sums, last = v.row(sums, slot, v.width(sums)), builder.sub(v.width(sums), LONG(LANES))
+        prefix = v.prefix_sums(v.load(sums, last))
         target = builder.fmul(v.shuffle(prefix, [LANES - 1] * LANES), v.splat(fraction))
+        v.store(builder.fsub(target, v.shift(prefix, 1)), sums, last)
         passed = builder.bitcast(builder.fcmp_ordered("<=", prefix, target), ir.IntType(LANES))
         lane = builder.ctpop(builder.and_(builder.zext(passed, LONG), LONG(2 ** (LANES - 1) - 1)))
-        rest = builder.extract_element(builder.fsub(target, v.shift(prefix, 1)), lane)
+        total = builder.extract_element(prefix, INT(LANES - 1))
+        return context.make_tuple(builder, signature.return_type, [lane, total])
 
+    return types.Tuple((types.int64, types.float32))(sums, types.int64, types.float32), emit
+
+
+@intrinsic
+def pick_topic(typing: Any, sums: Any, slot: Any, lane: Any) -> Any:
+    """The topic at the point that `pick_lane` chose. Rounding can, very rarely, give one in the padding: clamp it."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        v = Vectors(context, builder, signature, arguments, LANES)
+        sums, slot, lane = v.arguments
+        width = v.width(sums)
+        sums = v.row(sums, slot, width)
+        rest = v.load(sums, builder.add(lane, builder.sub(width, LONG(LANES))), FLOAT)
         topic, span = cgutils.alloca_once_value(builder, lane), cgutils.alloca_once_value(builder, width)
         bisect, done = builder.append_basic_block(), builder.append_basic_block()
         builder.cbranch(builder.icmp_signed(">", width, LONG(LANES)), bisect, done)
@@ -103,7 +118,6 @@ def pick(typing: Any, sums: Any, slot: Any, fraction: Any) -> Any:
             builder.store(builder.sub(builder.load(span), half), span)
             builder.cbranch(builder.icmp_signed(">", builder.load(span), LONG(LANES)), bisect, done)
         builder.position_at_end(done)
-        total = builder.extract_element(prefix, INT(LANES - 1))
-        return context.make_tuple(builder, signature.return_type, [builder.load(topic), total])
+        return builder.load(topic)
 
-    return types.Tuple((types.int64, types.float32))(sums, types.int64, types.float32), emit
+    return types.int64(sums, types.int64, types.int64), emit

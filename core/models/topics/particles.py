@@ -12,7 +12,7 @@ from core.arrays.ragged import Ragged, Rows
 from core.arrays.state import State
 from core.jit import Array, kernel
 from core.models.topics.counts import ADD, ALPHA_VOTES, PRIOR_VOTES, TAKE_BACK, Tables, prior_mass, tally
-from core.models.topics.draw import advance, pick, uniform, weigh
+from core.models.topics.draw import advance, pick_lane, pick_topic, uniform, weigh
 from core.models.topics.tokens import TOKEN, TOPIC_BITS, VOTES, index_of, kind_of
 
 PARTICLES = 8
@@ -140,8 +140,8 @@ def _redraw(
     for p in range(PARTICLES):
         weigh(sums, n_dk, p, n_vk, p, p, PRIOR_VOTES[m], n_mk, p)
         random = advance(random)
-        topic, likelihoods[p] = pick(sums, p, uniform(random))
-        z[slot, p] = min(topic, tables.topics - 1)
+        lane, likelihoods[p] = pick_lane(sums, p, uniform(random))
+        z[slot, p] = min(pick_topic(sums, p, lane), tables.topics - 1)
     return random
 
 

@@ -11,12 +11,12 @@ import numpy as np
 
 from core.arrays.state import zeros
 from core.jit import Array, kernel, unsigned
-from core.models.topics.draw import advance, padded, pick, uniform, weigh
+from core.models.topics.draw import advance, padded, pick_lane, pick_topic, uniform, weigh
 
-IN_FLIGHT = 8
+IN_FLIGHT = 16
 """Documents that take turns, so that the processor has other work while one waits for its last token's stores.
 Like the tokens of different shards, tokens in flight don't see each other."""
-FLIGHT_CELLS = 2048
+FLIGHT_CELLS = 3072
 """With many topics, fewer documents are in flight, so that their rows stay in the first-level cache."""
 
 
@@ -165,9 +165,10 @@ def _sweep(
                 v = rows[i]
                 m = unsigned((v >= tags) + (v >= users))
                 weigh(sums, n_dk, s, n_vk, v, rows[min(i + unsigned(1), last)], eta[m], scales, m)
-            for s in range(unsigned(active)):
                 random = advance(random)
-                drawn[s] = min(pick(sums, s, uniform(random))[0], topics - 1)
+                drawn[s] = pick_lane(sums, s, uniform(random))[0]
+            for s in range(unsigned(active)):
+                drawn[s] = min(pick_topic(sums, s, drawn[s]), topics - 1)
             for s in range(unsigned(active)):
                 i = unsigned(at[s] + step)
                 v, old = rows[i], z[i]

@@ -11,7 +11,7 @@ import pytest
 
 from core.models.topics.chain import MIN_SHARD, GibbsChain, log_evidence
 from core.models.topics.cluster import Threads
-from core.models.topics.draw import LANES, padded, pick, weigh
+from core.models.topics.draw import LANES, padded, pick_lane, pick_topic, weigh
 from core.models.topics.sampler import Corpus, Shape, Shard, StaleShardError, count
 from tests.core.topics.corpora import planted
 
@@ -19,7 +19,8 @@ from tests.core.topics.corpora import planted
 @numba.njit
 def draw(sums, document, counts, prior, scales, fraction):
     weigh(sums, document, 1, counts, 2, 0, prior, scales, 0)
-    return pick(sums, 1, fraction)
+    lane, total = pick_lane(sums, 1, fraction)
+    return pick_topic(sums, 1, lane), total
 
 
 @pytest.mark.parametrize("width", [16, 32, 48, 112, 128, 1024])
