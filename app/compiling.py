@@ -1,6 +1,5 @@
 """Compiling the engine on two cores. `python -m app.compiling` does it ahead of time, as an image's build does."""
 
-import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -19,12 +18,9 @@ def second_compiler() -> Iterator[None]:
         return
     command = [sys.executable, "-P", "-m", __spec__.name, "backwards"]
     with Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL) as process:  # any error will be met here too
-        usual = gc.get_threshold()
-        gc.set_threshold(200_000)  # the compiler makes very many objects, and few are garbage
         try:
             yield
         finally:
-            gc.set_threshold(*usual)
             process.kill()
 
 
@@ -43,7 +39,6 @@ def _is_first() -> bool:
 
 if __name__ == "__main__":
     if sys.argv[1:] == ["backwards"]:
-        gc.disable()
         warm_up(backwards=True)
     else:
         compile_for_serving()

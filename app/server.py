@@ -66,7 +66,7 @@ def serve(settings: Settings, host: str = "127.0.0.1", port: int = 8000, workers
 
 def worker_app() -> ASGIApp:
     """Called in each worker process. The supervisor never imports the engine."""
-    from app.api import create_app
+    from app.api.application import create_app
 
     logs.configure()
     sys.setswitchinterval(0.001)  # how long a thread may keep the event loop waiting

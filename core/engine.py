@@ -155,11 +155,16 @@ class Engine(State):
         items = self.models.site.items
         return items.state.item(items.ids.number(item)) in (POSTED, HIDDEN)
 
-    def has_attribute(self, name: str) -> bool:
-        """Whether any item has it, hidden or not."""
-        site, wanted = self.models.site, attribute_key(name)
-        attributes, hidden = site.lookups.attributes, site.items.state == HIDDEN
-        return len(attributes[wanted]) > 0 or wanted in attributes.keys.gather(np.flatnonzero(hidden))[1]
+    def unknown_attribute(self, conditions: ItemFilter) -> str | None:
+        """The first that they name and that no item has, hidden or not. It is most likely mistyped."""
+        site = self.models.site
+        attributes = site.lookups.attributes
+        for name, _ in (*conditions.where, *conditions.where_not):
+            if not len(attributes[wanted := attribute_key(name)]):
+                _, hidden = attributes.keys.gather(np.flatnonzero(site.items.state == HIDDEN))
+                if wanted not in hidden:
+                    return name
+        return None
 
     def draft(self, query: TagQuery) -> Draft:
         site = self.models.site

@@ -11,6 +11,7 @@ Task = Literal["tags", "bookmarks", "items", "related"]
 """Tags for a text; tags for an item with no text; items for a user; items for an item."""
 
 FINGERPRINT = 0xFFFFFFFF
+MAX_TOPICS = 1_024
 
 
 class UnknownError(LookupError):

@@ -1,5 +1,7 @@
 """Using each kernel that serving needs once, so that it is compiled, or loaded from the cache, before any request."""
 
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import get_args
 
 from core.changes import Block, Deletion, Event, Post, key
@@ -9,7 +11,7 @@ from core.queries import ItemFilter, ItemMethod, ItemQuery, RelatedQuery, TagMet
 
 def warm_up(backwards: bool = False) -> None:
     """A second process that goes `backwards` compiles first what this one would come to last."""
-    engine, steps = Engine(), [_learn_topics, _suggest, _by_papers, _recommend, _relate]
+    engine, steps = Engine(), [_learn_topics, _suggest, *_by_papers(), _recommend, _relate]
     if backwards:
         engine.related(RelatedQuery(title="Warm")), engine.recommend(ItemQuery("u0"))
         steps.reverse()
@@ -37,12 +39,12 @@ def _suggest(engine: Engine) -> None:
     engine.suggest(TagQuery(user="u0", item="b"))
 
 
-def _by_papers(engine: Engine) -> None:
-    for item_method in get_args(ItemMethod)[1:]:
-        engine.recommend(ItemQuery("u0", method=item_method))
+def _by_papers() -> Iterator[Callable[[Engine], object]]:
     for tag_method in get_args(TagMethod)[1:]:
-        engine.suggest(TagQuery("Warm up", "kernel", "u0", method=tag_method))
-    engine.audience("p0", 1), engine.topics(1), engine.tags("w", 1)
+        yield partial(Engine.suggest, query=TagQuery("Warm up", "kernel", "u0", method=tag_method))
+    yield lambda engine: (engine.audience("p0", 1), engine.topics(1), engine.tags("w", 1))
+    for item_method in get_args(ItemMethod)[1:]:
+        yield partial(Engine.recommend, query=ItemQuery("u0", method=item_method))
 
 
 def _recommend(engine: Engine) -> None:
@@ -57,4 +59,5 @@ def _relate(engine: Engine) -> None:
     item = engine.item_context(RelatedQuery("p1", viewed=["p2"]))
     for signal in engine.pipelines.related.signals:
         signal(item).retrieve()
-    engine.items_at(["/1"], ItemFilter(origins=["https://example.org"])), engine.has_attribute("image")
+    engine.items_at(["/1"], ItemFilter(origins=["https://example.org"]))
+    engine.unknown_attribute(ItemFilter(where=[("image", "")]))

@@ -1,5 +1,1 @@
-"""The HTTP interface."""
-
-from app.api.application import create_app
-
-__all__ = ["create_app"]
+"""The HTTP interface. `application.create_app` puts it together."""

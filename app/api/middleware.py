@@ -50,7 +50,7 @@ class StripPrefix:
 
 
 class Shortcut:
-    """Hands the busiest routes their requests at once. FastAPI's own layers would add a tenth to their time."""
+    """Hands the busiest routes their requests at once, past FastAPI's own layers and its search of all routes."""
 
     def __init__(self, api: FastAPI, names: Sequence[str]) -> None:
         self._api = api

@@ -26,9 +26,7 @@ from app.schemas import (
     Title,
 )
 from app.store.listings import Order
-from core.queries import TagMethod
-
-MAX_TOPICS = 1_024
+from core.queries import MAX_TOPICS, TagMethod
 
 Whole = BeforeValidator(lambda value: int(value) if isinstance(value, float) and value.is_integer() else value)
 """To JSON, 5.0 is an integer."""

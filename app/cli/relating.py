@@ -61,8 +61,7 @@ def related_lists(
 
 def _check(engine: Engine, conditions: ItemFilter) -> None:
     """A mistyped filter would otherwise replace good lists with empty or unfiltered ones."""
-    for name, _ in (*conditions.where, *conditions.where_not):
-        if not engine.has_attribute(name):
-            fail(f"no item has the attribute {name!r}, so nothing was written.")
+    if name := engine.unknown_attribute(conditions):
+        fail(f"no item has the attribute {name!r}, so nothing was written.")
     if engine.count(ItemFilter()) and not engine.count(conditions):
         fail("no visible post passes the filters, so nothing was written.")

@@ -4,10 +4,8 @@ What hides something is stored before what might show it. So an import that is c
 it would hide.
 """
 
-import gc
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -21,7 +19,7 @@ from app.importers.records import Events, Folder, Item, Note, Place, Problem, Re
 from app.importers.sites.plain import Plain
 from app.importers.sources import Source
 from app.importers.staging import Staging, staging
-from app.schemas import MAX_BATCH_EVENTS, MAX_BATCH_ITEMS
+from app.schemas import MAX_BATCH_ITEMS
 from app.store import Store
 from app.store.items import Arrival, Revision
 from app.store.refusals import Refusal
@@ -73,7 +71,7 @@ def load(
 ) -> Summary:
     """Store every good record, and `complain` of each bad one. Progress runs from 0 to 1."""
     summary, done, total = Summary(), 0, sum(source.size for source in sources) or 1
-    with staging() as staged, _seldom_collecting():
+    with staging() as staged:
         reader = _Reader(staged, summary, complain)
         for source in sources:
             for record in read(source, options):
@@ -91,17 +89,6 @@ def locate(source: Source, place: Place) -> str:
     if place is None:
         return str(source.path)
     return f"{source.path}:{place}" if isinstance(place, int) else f"{source.path}, {place}"
-
-
-@contextmanager
-def _seldom_collecting() -> Iterator[None]:
-    """At its usual pace the cycle collector scans each batch many times, which takes a third of a large import."""
-    usual = gc.get_threshold()
-    gc.set_threshold(20 * MAX_BATCH_EVENTS)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 class _Reader:

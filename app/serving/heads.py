@@ -11,18 +11,22 @@ _PATIENCE_SECONDS = 2
 
 
 class Heads:
-    """Gives a head no older than the call. Over a network, callers share the next check that has yet to start."""
+    """Gives a head no older than the call. Callers share the next check that has yet to start."""
 
     def __init__(self, database: Database) -> None:
         self._probe = Probe(database)
         self._embedded = database.embedded
+        self._latest: Head | None = None  # read since the last call began
         self._thread = ThreadPoolExecutor(1, "head")
         self._next: tuple[Future[Head], asyncio.Future[Head]] | None = None
         self._overdue: Future[Head] | None = None
 
     async def read(self) -> Head:
         if self._embedded:
-            return self._probe.read()
+            self._latest = None
+            await asyncio.sleep(0)
+            self._latest = self._latest or self._probe.read()
+            return self._latest
         if self._overdue is None or self._overdue.done():
             check, ended = self._unstarted_check()
             await asyncio.wait([ended], timeout=_PATIENCE_SECONDS)

@@ -24,6 +24,8 @@ logger = logging.getLogger(__name__)
 _STRETCH = 50_000  # read from the database at a time
 _SLICE = 1_000  # applied before other requests get a turn
 
+_GARBAGE = 2_000  # new objects between collections, as in Python 3.13
+
 
 class _Stretch(NamedTuple):
     """Whole transactions, up to the last of the positions that have `marks`."""
@@ -187,6 +189,7 @@ class LiveEngine:
             if not self._warm:
                 compile_for_serving()
                 gc.freeze()  # or each full collection would pause requests to walk numba's objects
+                gc.set_threshold(_GARBAGE)
                 self._warm = True
             loaded = engines.restore(self._store, version)
             with self._store.view() as view:

@@ -60,9 +60,8 @@ class PublicSite:
 
     def _find_fault(self) -> str | None:
         engine, conditions = self._live.engine, self._conditions
-        for name, _ in (*conditions.where, *conditions.where_not):
-            if not engine.has_attribute(name):  # misspelt in `where_not`, it would let everything through
-                return f"TAGLOOM_PUBLIC_FILTER names the attribute {name!r}, which no item has"
+        if name := engine.unknown_attribute(conditions):  # in `where_not`, it would let everything through
+            return f"TAGLOOM_PUBLIC_FILTER names the attribute {name!r}, which no item has"
         if not engine.count(ItemFilter(origins=conditions.origins)):
             return "no visible post has a URL on one of TAGLOOM_PUBLIC_ORIGINS"
         if not engine.count(conditions):

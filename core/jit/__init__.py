@@ -19,7 +19,6 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {
     "nopython": True,
-    "nogil": True,
     "fastmath": {"reassoc", "contract", "arcp", "nsz"},
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
@@ -27,11 +26,19 @@ _OPTIONS = {
 
 
 def kernel(function: Function) -> Function:
-    """Compile at the first call, keep the result on disk, and run without the GIL.
+    """Compile at the first call, and keep the result on disk.
 
     Sums may be reordered so that they vectorise; infinities and NaN keep their meaning. numba cannot type `:=`.
     """
     return cast(Function, Kernel(function, _OPTIONS))
+
+
+def threaded(function: Function) -> Function:
+    """A long kernel that runs beside others, and so releases the GIL.
+
+    No other does: while any thread runs Python, getting the GIL back takes a millisecond, and a request calls dozens.
+    """
+    return cast(Function, Kernel(function, _OPTIONS | {"nogil": True}))
 
 
 def leaf(function: Function) -> Function:

@@ -9,7 +9,7 @@ import numpy as np
 from core.arrays.ragged import Ragged, Rows, prefetch_rows, row
 from core.arrays.sparse import WEIGHTED, largest_by_row
 from core.arrays.state import State
-from core.jit import Array, kernel, unsigned
+from core.jit import Array, kernel, threaded, unsigned
 from core.site.site import Site
 from core.site.words import document_frequency, idf, normalise
 
@@ -139,7 +139,7 @@ def _matrix(items: Array, bags: Rows, postings: Rows, texts: int) -> tuple[Array
     return starts, words, values
 
 
-@kernel
+@threaded
 def _coordinate_descent(
     starts: Array, words: Array, values: Array, signs: Array, vocabulary: int, costs: Array, visits: Array
 ) -> tuple[Array, Array]:

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from core.arrays.ragged import Rows, row
 from core.arrays.scores import top_positive
@@ -70,6 +69,8 @@ class TagVectors(State):
         model, words, items = cls(), site.words, labelled_texts(site)[-config.most_texts :]
         if not vectors or not len(items):
             return model
+        from scipy.sparse import csr_array
+
         texts = _texts(items, words.bags.rows, words.postings.rows, words.texts, vectors.rows, vectors.table)
         model.mean = texts.mean(axis=0)
         texts -= model.mean
@@ -78,7 +79,7 @@ class TagVectors(State):
         model.rows[model.tags] = np.arange(1, len(model.tags) + 1)
         sizes, given = site.counts.item_tags.gather(items)
         entries = np.ones(len(given), np.float32), (model.rows[given["id"]], np.repeat(np.arange(len(items)), sizes))
-        labels = sparse.csr_array(entries, (len(model.tags) + 1, len(items)))[1:]
+        labels = csr_array(entries, (len(model.tags) + 1, len(items)))[1:]
         sums = labels @ texts
         gram = texts.T @ texts + config.penalty * np.eye(DIMENSIONS, dtype=np.float32)
         model.weights = np.ascontiguousarray(np.linalg.solve(gram, sums.T).T)

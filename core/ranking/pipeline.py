@@ -3,8 +3,8 @@
 This is the only code that runs signals: serving, the backtest and the benchmarks all come through it.
 """
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, tee
 from typing import Generic, NamedTuple
 
 import numpy as np
@@ -25,6 +25,7 @@ class Candidates(NamedTuple):
     ids: Array  # (candidates,) int64
     features: Array  # (candidates, features) float32
     signals: Sequence[Signal]
+    retrieved: Iterator[Array]  # by each of them
 
 
 class Ranking(NamedTuple):
@@ -66,15 +67,16 @@ class Pipeline(State, Generic[ContextT]):
     def candidates(self, context: ContextT, n: int) -> Candidates:
         """What is scored for a list of `n`."""
         signals = [signal(context) for signal in self._used_signals()]
-        ids = context.select((signal.retrieve() for signal in signals), n)
+        retrieved, kept = tee(signal.retrieve() for signal in signals)
+        ids = context.select(retrieved, n)
         features = np.zeros((len(ids), len(self._features)), np.float32)
         for signal, columns in zip(signals, self._columns, strict=True):
             if (values := signal.features(ids)) is not None:
                 features[columns] = values
-        return Candidates(ids, features, signals)
+        return Candidates(ids, features, signals, kept)
 
     def rank(self, context: ContextT, n: int, min_score: float = 0.0, explain: bool = False) -> Ranking:
-        candidates = ids, features, _ = self.candidates(context, n)
+        candidates = ids, features, _, _ = self.candidates(context, n)
 
         def feature(name: str) -> Array:
             return features[:, self._places[name]] if name in self._places else np.zeros(len(ids), np.float32)
@@ -95,7 +97,7 @@ class Pipeline(State, Generic[ContextT]):
 
     def _reasons(self, candidates: Candidates, rows: Array) -> list[Sequence[str]]:
         """For each row, the reasons of the signals that raise its score, the one that raises it most first."""
-        ids, features, signals = candidates
+        ids, features, signals, _ = candidates
         contributions, found = self.ranker.contributions(features, rows, self._starts), list[Sequence[str]]()
         columns = ids[rows], features[rows], contributions, (-contributions).argsort()
         for candidate, row, gains, order in zip(*(column.tolist() for column in columns), strict=True):

@@ -108,7 +108,7 @@ def without_links(models: Models, item: int, hindsight: bool) -> ItemContext:
 
 def query_group(pipeline: Pipeline, context: Context, answers: Array) -> QueryGroup:
     """The context's candidates, as the pipeline finds them for a short list, and which of them are answers."""
-    candidates, features, signals = pipeline.candidates(context, 0 if isinstance(context, Draft) else 10)
+    candidates, features, signals, retrieved = pipeline.candidates(context, 0 if isinstance(context, Draft) else 10)
     relevant = (candidates[:, None] == answers).any(axis=1)
     if isinstance(context, Draft):  # a tag that the site has yet to use can only be found as a phrase
         tags, new = context.site.tags, candidates < 0
@@ -116,6 +116,6 @@ def query_group(pipeline: Pipeline, context: Context, answers: Array) -> QueryGr
             relevant[new] = [fold(name) in unused for name in names(context, candidates[new])]
     group = QueryGroup(features, relevant, len(answers))
     if any(signal.OPTIONAL for signal in signals):
-        found = context.select((signal.retrieve() for signal in signals if not signal.OPTIONAL), 10)
+        found = context.select(compress(retrieved, (not signal.OPTIONAL for signal in signals)), 10)
         return group._replace(found=np.isin(candidates, found))
     return group

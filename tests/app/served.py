@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 import uvicorn
 
-from app.api import create_app
+from app.api.application import create_app
 from app.api.problems import MEDIA_TYPE, Problem
 from app.api.routes import admin, health, items, public, recommendations, review, tags, usage, users, vocabulary
 from tests.servers import Api, client, eventually

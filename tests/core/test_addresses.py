@@ -92,4 +92,6 @@ def test_hidden_posts_and_their_attributes_exist_and_deleted_ones_do_not():
         Event("ada", "tag", "bookmark", ["bread"], 1),
     )
     for name, exists in {"shown": True, "hidden": True, "deleted": False, "bookmark": False, "absent": False}.items():
-        assert (engine.has_post(name), engine.has_attribute(name)) == (exists, exists)
+        assert engine.has_post(name) == exists
+        for conditions in ItemFilter(where=[(name, "x")]), ItemFilter(where_not=[(name, "x")]):
+            assert engine.unknown_attribute(conditions) == (None if exists else name)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from core.arrays.chains import Chains
-from core.arrays.index import Index
+from core.arrays.index import Index, find_all
 from core.arrays.ragged import Strings
 from core.arrays.scores import distinct, scores_of, sum_by_id, top, top_ids, top_positive
 from core.arrays.sparse import largest_by_row
@@ -52,6 +52,8 @@ def test_index(rng):
         keys = rng.integers(-300, 300, 40) * 0x1234567
         assert index.add(keys).tolist() == [twin.setdefault(key, len(twin)) for key in keys.tolist()]
     assert index.get(5) == -1
+    wanted = rng.integers(-400, 400, 200) * 0x1234567
+    assert find_all(index.lookup, wanted).tolist() == [twin.get(key, -1) for key in wanted.tolist()]
     assert list(map(index.get, twin)) == list(twin.values())
 
 

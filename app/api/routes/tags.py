@@ -6,10 +6,10 @@ from typing import Annotated
 from fastapi import Path, Query
 
 from app.api import cursors, replies
-from app.api.requests import MAX_TOPICS, Draft, Listing, TagListing, Top
+from app.api.requests import Draft, Listing, TagListing, Top
 from app.api.routing import Json, ThisWorker, api_router
 from app.schemas import MAX_TAG, Storable
-from core.queries import TagQuery
+from core.queries import MAX_TOPICS, TagQuery
 from core.text.tags import fold
 
 router = api_router("Tags")

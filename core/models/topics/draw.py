@@ -1,8 +1,8 @@
 """Drawing a topic, with vector instructions.
 
 A row of weights is read as a grid 16 lanes wide. `weigh` sums down the lanes and keeps the running sums; `pick_lane`
-chooses a lane by a prefix sum across their totals, and `pick_topic` bisects it. That reads single values of vectors just stored,
-so a sampler is quickest if it works on other tokens in between.
+chooses a lane by a prefix sum across their totals, and `pick_topic` bisects it. That reads single values of
+vectors just stored, so a sampler is quickest if it works on other tokens in between.
 """
 
 from typing import Any

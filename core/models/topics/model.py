@@ -12,8 +12,9 @@ from core.models.topics.documents import Documents
 from core.models.topics.folding import fold_in
 from core.models.topics.particles import Particles
 from core.models.topics.revision import revise
-from core.models.topics.tokens import KINDS, MAX_TOPICS, TAG, TOKEN, USER
+from core.models.topics.tokens import KINDS, TAG, TOKEN, USER
 from core.models.topics.user_tags import UserTagCounts
+from core.queries import MAX_TOPICS
 
 UNTRAINED_TOPICS = 32
 

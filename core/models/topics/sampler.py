@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.arrays.state import zeros
-from core.jit import Array, kernel, unsigned
+from core.jit import Array, kernel, threaded, unsigned
 from core.models.topics.draw import advance, padded, pick_lane, pick_topic, uniform, weigh
 
 IN_FLIGHT = 16
@@ -92,7 +92,7 @@ def _count(counts: Array, rows: Array, topics: Array) -> None:
         counts[rows[i], topics[i]] += 1
 
 
-@kernel
+@threaded
 def _merge(n_vk: Array, moves: Array) -> None:
     for move in moves:
         v = unsigned(move >> 32)
@@ -100,7 +100,7 @@ def _merge(n_vk: Array, moves: Array) -> None:
         n_vk[v, unsigned(move & 0xFFFF)] += 1
 
 
-@kernel
+@threaded
 def _sweep(
     bounds: Array,
     rows: Array,

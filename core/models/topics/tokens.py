@@ -7,6 +7,7 @@ counts are counts of votes. So they average over samples, yet stay whole numbers
 import numpy as np
 
 from core.jit import kernel
+from core.queries import MAX_TOPICS
 
 WORD, TAG, USER = range(3)
 KINDS = ("words", "tags", "users")
@@ -16,8 +17,7 @@ PRIORS = (0.02, 0.01, 0.05)
 """β, γ and δ."""
 
 VOTES = 6
-TOPIC_BITS = 10
-MAX_TOPICS = 1 << TOPIC_BITS
+TOPIC_BITS = (MAX_TOPICS - 1).bit_length()
 
 TOKEN = np.dtype([("key", np.int64), ("votes", np.int64)])
 

@@ -5,7 +5,8 @@ import numpy as np
 from core.arrays.ragged import GrowingRows, Rows
 from core.jit import Array, kernel
 from core.models.topics.counts import prior_mass
-from core.models.topics.tokens import MAX_TOPICS, TAG, TOPIC_BITS, VOTES, index_of, kind_of, tagger_of, vote
+from core.models.topics.tokens import TAG, TOPIC_BITS, VOTES, index_of, kind_of, tagger_of, vote
+from core.queries import MAX_TOPICS
 
 ENTRY = np.dtype([("cell", np.int64), ("votes", np.int32)])
 """A cell is a tag and a topic."""
