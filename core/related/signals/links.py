@@ -34,8 +34,8 @@ class Links(Signal[ItemContext]):
 
     def prepare(self, context: ItemContext) -> None:
         site, own = context.site, (context.content.links, context.item, not context.held_out.links)
-        self.graph = site.link_graph, site.post_memo.table("degrees", site.items.size, 2, dtype=np.int32)
-        self.targets, self.scores = _scores(*self.graph, *own, context.nearest, context.others, context.at)
+        self.graph, self.degrees = site.link_graph, site.post_memo.table("degrees", site.items.size, 2, dtype=np.int32)
+        self.targets, self.scores = _scores(self.graph, self.degrees, *own, context.nearest, context.others, context.at)
 
     def retrieve(self) -> Array:
         assert self.scores is not None
@@ -48,7 +48,7 @@ class Links(Signal[ItemContext]):
         context = self.context
         if (found := super().features(candidates)) is not None:
             here = context.site.calendar, context.item, context.at, context.place
-            _fill(found, candidates, *self.graph, context.nearest, context.others, *here)
+            _fill(found, candidates, self.graph, self.degrees, context.nearest, context.others, *here)
         return found
 
     def reason(self, candidate: int, values: Values) -> str | None:

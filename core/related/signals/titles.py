@@ -49,7 +49,7 @@ def _overlaps(
     is in the text; and its title's cosine with the text. `lengths` is a memo of the titles' lengths."""
     (index, postings, texts, _), (words, weights) = vocabulary, text
     prefetch_rows(titles, items)
-    keys = np.empty(len(words) + len(title), np.int64)
+    keys: Array = np.empty(len(words) + len(title), np.int64)
     for i in range(len(keys)):
         keys[i] = index[1][words[i]] if i < len(words) else _key(title[i - len(words)])
     table, numbers = numbered(keys, 4)
@@ -68,6 +68,6 @@ def _overlaps(
             shared, covered, product = shared + terms[term, 0], covered + terms[term, 1], product + terms[term, 2]
         if shared or covered:
             length = lengths[item] = lengths[item] or np.float32(_length(row(titles, item), vocabulary))
-            found[i, 0] = min(1, shared / (length * own_length))
+            found[i, 0] = min(1.0, float(shared / (length * own_length)))
             found[i, 1], found[i, 2] = covered / (length * length), product / length
     return found
