@@ -1,6 +1,7 @@
 """One worker's throughput, tail latency, cost of a write and restart, each beside its floor.
 
     python -m benchmarks.serving POSTS.jsonl[.xz] [--likes LIKES.csv[.xz]] [--postgres URL] [--redis URL]
+        [--vectors MODEL]
 
 The site is the oldest 80% of the posts, and the drafts are the rest. Readers ask as often as they have been active.
 """
@@ -199,6 +200,7 @@ def main() -> None:
     parser.add_argument("--likes", type=Path, help="a CSV file of user, item and time")
     parser.add_argument("--postgres", metavar="URL", help="a server on which to make a database, and then drop it")
     parser.add_argument("--redis", metavar="URL")
+    parser.add_argument("--vectors", metavar="MODEL", help="as TAGLOOM_WORD_VECTORS")
     parser.add_argument("--seconds", type=int, default=2, help="of each burst of load")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     options = parser.parse_args()
@@ -207,8 +209,9 @@ def main() -> None:
     posts = [each | {"url": f"{ORIGIN}/posts/{number}/"} for number, each in enumerate(posts)]
     ids, rows = {each["id"] for each in posts}, read_rows(options.likes) if options.likes else []
     likes = [{"user": user, "kind": "like", "item": item, "at": at} for user, item, at in rows if item in ids]
+    given = {"redis_url": options.redis, "word_vectors": options.vectors}
     with ExitStack() as stack:
-        settings = {"redis_url": options.redis} if options.redis else {}
+        settings = {name: value for name, value in given.items() if value}
         if options.postgres:
             settings["database_url"] = stack.enter_context(scratch_database(options.postgres))
         site = stack.enter_context(installed(**settings, public_origins=ORIGIN, public_rate=str(10**9)))

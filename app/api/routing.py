@@ -133,9 +133,9 @@ class LeanRoute(APIRoute):
                 arguments["body"] = validate(self._parse, body, "body")
 
         await worker.live.sync()
-        # Under load, requests go through each step together, which keeps its code in the processor's caches. They have
-        # all been read by the time that `sync` returns, and all are answered before any reply is sent.
         reply = await self.endpoint(worker, **arguments)
+        # With the pause in `sync`, this has concurrent requests parsed, answered and sent in three runs, each of which
+        # keeps its code in the processor's caches.
         await asyncio.sleep(0)
         if reply is None:
             response = Response(status_code=204)

@@ -6,6 +6,7 @@ import typer
 from pydantic import ValidationError
 
 from app import training
+from app.api.requests import Retraining
 from app.cli import site
 from app.cli.terminal import counted, fail, progress_bar, say, show_json, show_table
 from app.importers.records import cause_of
@@ -40,8 +41,6 @@ def train(force: bool, topics: str | None) -> None:
 
 
 def _topics(value: str) -> Topics:
-    from app.api.requests import Retraining  # it loads the whole API, which the other commands here do without
-
     try:
         return Retraining.model_validate({"topics": value}).topics
     except ValidationError as error:

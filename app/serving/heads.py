@@ -16,7 +16,7 @@ class Heads:
     def __init__(self, database: Database) -> None:
         self._probe = Probe(database)
         self._embedded = database.embedded
-        self._latest: Head | None = None  # read since the last call began
+        self._latest: Head | None = None  # each call discards it, as it is older than that call
         self._thread = ThreadPoolExecutor(1, "head")
         self._next: tuple[Future[Head], asyncio.Future[Head]] | None = None
         self._overdue: Future[Head] | None = None

@@ -4,7 +4,7 @@ import numpy as np
 
 from core.arrays.simd import prefetch
 from core.arrays.state import State, with_room
-from core.jit import Array, Int32s, Int64s, kernel, leaf
+from core.jit import Array, Int32s, Int64s, kernel, leaf, threaded
 
 Lookup = tuple[Int32s, Int64s]
 """An `Index` as kernels take it: its slots and its keys."""
@@ -64,7 +64,7 @@ def _slot(lookup: Lookup, key: int) -> int:
     return slot
 
 
-@kernel
+@threaded
 def _add(lookup: Lookup, size: int, new_keys: Array) -> tuple[Array, int]:
     slots, keys = lookup
     numbers = np.empty(len(new_keys), np.int64)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from core.arrays.simd import prefetch
 from core.arrays.state import State, with_room
-from core.jit import Array, kernel, leaf
+from core.jit import Array, kernel, leaf, threaded
 
 SPAN = np.dtype([("start", np.int64), ("size", np.int32), ("room", np.int32)])
 
@@ -184,7 +184,7 @@ def _reserve(
     return len(indices), used, 0
 
 
-@kernel
+@threaded
 def _copy(spans: Array, pool: Array, new_spans: Array, new_pool: Array, width: int) -> None:
     for i in range(len(spans)):
         _move(pool[spans[i].start * width :], new_pool[new_spans[i].start * width :], spans[i].size * width)

@@ -29,14 +29,15 @@ def kernel(function: Function) -> Function:
     """Compile at the first call, and keep the result on disk.
 
     Sums may be reordered so that they vectorise; infinities and NaN keep their meaning. numba cannot type `:=`.
+    If it returns a view of an argument, Python gets a copy.
     """
     return cast(Function, Kernel(function, _OPTIONS))
 
 
 def threaded(function: Function) -> Function:
-    """A long kernel that runs beside others, and so releases the GIL.
+    """A kernel that may run for long, and so releases the GIL.
 
-    No other does: while any thread runs Python, getting the GIL back takes a millisecond, and a request calls dozens.
+    Short ones keep it. A request calls dozens, and would wait to get it back after each while another thread is busy.
     """
     return cast(Function, Kernel(function, _OPTIONS | {"nogil": True}))
 

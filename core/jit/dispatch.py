@@ -1,6 +1,6 @@
 """numba's dispatcher, fitted to many small kernels that are called often and compiled on the user's machine.
 
-This file alone uses numba's internals, which is why `pyproject.toml` caps numba's version.
+It builds on numba's internals, which is why `pyproject.toml` caps numba's version.
 """
 
 from collections.abc import Callable

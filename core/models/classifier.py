@@ -126,7 +126,7 @@ def _solve(config: ClassifierConfig, problem: _Problem) -> tuple[Array, Array, A
     return words, lanes, weights[words, lanes], biases * np.float32(_BIAS)
 
 
-@kernel
+@threaded
 def _matrix(items: Array, bags: Rows, postings: Rows, texts: int) -> tuple[Array, Array, Array]:
     starts = np.zeros(len(items) + 1, np.int64)
     for i, item in enumerate(items):

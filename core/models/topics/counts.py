@@ -6,7 +6,7 @@ import numpy as np
 
 from core.arrays.ragged import Rows
 from core.arrays.state import State, with_room, zeros
-from core.jit import Array, kernel
+from core.jit import Array, kernel, threaded
 from core.models.topics.draw import padded
 from core.models.topics.tokens import ALPHA, KINDS, PRIORS, TAG, USER, VOTES, WORD, index_of, kind_of, vote
 
@@ -87,7 +87,7 @@ def tally(tables: Tables, item: int, key: int, votes: int, sign: int) -> None:
         tables.items[item, topic] += sign
 
 
-@kernel
+@threaded
 def tally_all(tables: Tables, tokens: Rows) -> None:
     spans, pool = tokens
     for item in range(len(spans)):

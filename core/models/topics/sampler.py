@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.arrays.state import zeros
-from core.jit import Array, kernel, threaded, unsigned
+from core.jit import Array, threaded, unsigned
 from core.models.topics.draw import advance, padded, pick_lane, pick_topic, uniform, weigh
 
 IN_FLIGHT = 16
@@ -86,7 +86,7 @@ class Shard:
         return self.topics.copy(), Moves(log[:moved], self.totals - before)
 
 
-@kernel
+@threaded
 def _count(counts: Array, rows: Array, topics: Array) -> None:
     for i in range(len(rows)):
         counts[rows[i], topics[i]] += 1

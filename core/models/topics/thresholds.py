@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.arrays.ragged import Rows
-from core.jit import Array, kernel
+from core.jit import Array, threaded
 from core.models.topics.counts import ALPHA_VOTES, PRIOR_VOTES, Tables, prior_mass
 from core.models.topics.tokens import USER, index_of, kind_of
 
@@ -34,7 +34,7 @@ def _lower_end(moments: Array) -> Array:
     return betaincinv(mean * size, (1 - mean) * size, PERCENTILE)
 
 
-@kernel
+@threaded
 def _moments(tables: Tables, tokens: Rows) -> Array:
     """For each user: their documents' number, and the sums of P(u|d) and of its square over them."""
     spans, pool = tokens

@@ -73,7 +73,7 @@ def _neighbours(nearest: tuple[Array, Array]) -> tuple[Array, Array]:
 
 @kernel
 def _count_links(graph: Graph, degrees: Array, items: Array) -> None:
-    """Fill in the items' rows of a memo: their links out, plus one, and their links in. Most have none to look for."""
+    """Fill in the items' rows of a memo: how many links lead out of each, plus one, and how many lead in."""
     for item in items:
         if not degrees[item, 0]:
             degrees[item, 0], degrees[item, 1] = len(targets_of(graph, item)) + 1, len(sources_of(graph, item, np.inf))
