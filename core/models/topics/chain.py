@@ -57,6 +57,7 @@ class GibbsChain:
             shard(Shard.sweep, self.sweeps, seeds[n], self._moves[:n] + self._moves[n + 1 :])
             for n, shard in enumerate(self._shards)
         ]
+        self._moves = []  # each shard lets go of them once it has merged them
         self._topics, self._moves = map(list, zip(*[future.result() for future in running], strict=True))
         self.sweeps += 1
 

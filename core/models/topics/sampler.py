@@ -70,13 +70,16 @@ class Shard:
         self.masses = self.priors * np.maximum(shape.vocabularies, 1).astype(np.float32)
 
     def sweep(self, number: int, seed: int, news: list[Moves], in_flight: int = 0) -> tuple[Array, Moves]:
-        """Merge the other shards' moves, then redraw every token. Returns the tokens' topics and this shard's moves."""
+        """Merge the other shards' moves, then redraw every token. Returns the tokens' topics and this shard's moves.
+
+        `news` is emptied, since the moves of a large site's first sweeps are too many to keep beside the next ones.
+        """
         if number != self.sweeps:
             raise StaleShardError
         self.sweeps += 1
-        for moves in news:
-            _merge(self.counts, np.require(moves.tokens, requirements="W"))
-            self.totals += moves.totals
+        while news:
+            self.totals += news[-1].totals
+            _merge(self.counts, np.require(news.pop().tokens, requirements="W"))
         log, before = np.empty(len(self.topics), np.int64), self.totals.copy()
         width = self.counts.shape[1]
         in_flight = in_flight or min(IN_FLIGHT, FLIGHT_CELLS // width)
