@@ -47,7 +47,8 @@ _STANDING_LOG = _LOG.where(or_(is_rule, still_deleted))
 
 _OWN_UNTAGS = (
     select(items.c.id, events.c.tags)
-    .join_from(events, items, (items.c.key == events.c.item_key) & (items.c.author_key == events.c.user_key))
+    # With no `+ 0`, SQLite would go through all of the author's events for each post, and not through the post's own.
+    .join_from(events, items, (items.c.key == events.c.item_key) & (items.c.author_key == events.c.user_key + 0))
     .where(events.c.kind == "untag", events.c.at >= items.c.created_at)
     .order_by(events.c.position, events.c.ordinal)
 )
