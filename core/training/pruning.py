@@ -11,7 +11,7 @@ from core.training.scoring import ranker_score
 
 _FEWEST_GROUPS = 1000  # in which the optional signals had something to say
 _MOST_ROWS = 2_500_000  # candidates: more, as a very large site has, would take too much memory to copy
-_TOLERANCE, _STANDARD_ERRORS = 0.01, 2  # the share of nDCG that may be lost, at the most
+_TOLERANCE, _STANDARD_ERRORS = 0.02, 2  # the share of nDCG that may be lost; a backtest is too small to rule out less
 
 
 def pruned(pipeline: Pipeline, ranker: Ranker, groups: Sequence[QueryGroup], depth: int) -> Ranker:
