@@ -16,6 +16,8 @@ HOST = "127.0.0.1"
 KEY = "benchmark-admin-key"
 SERIAL = "~serial~"
 """In a URL, this stands for a number that no other request has."""
+ABSENT = f"absent-{SERIAL}"
+"""An item that does not exist, and another in each request. Naming it keeps a list out of the cache."""
 
 _PATIENCE = 3600
 _serials = count()
@@ -51,8 +53,8 @@ def suggestion(draft: Json, **options: object) -> Request:
 
 
 def uncached_list(user: str, **options: object) -> Request:
-    """Recommendations under a cache key of their own: each request excludes another item that does not exist."""
-    return get(f"/v1/recommendations/{user}", exclude=f"absent-{SERIAL}", **options)
+    """Recommendations under a cache key of their own."""
+    return get(f"/v1/recommendations/{user}", exclude=ABSENT, **options)
 
 
 class RefusedError(Exception):

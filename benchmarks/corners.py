@@ -25,7 +25,7 @@ from typer.main import get_command
 from app.cli import cli
 from app.schemas import MAX_BATCH_EVENTS, MAX_BATCH_ITEMS, MAX_BODY, MAX_N
 from benchmarks import stalls
-from benchmarks.client import SERIAL, Connection, Request, get, post, suggestion, uncached_list
+from benchmarks.client import ABSENT, Connection, Request, get, post, suggestion, uncached_list
 from benchmarks.corpora import Json
 from benchmarks.report import duration, print_table
 from benchmarks.servers import Command, Installation, Tagloom, compile_kernels, installed
@@ -39,8 +39,6 @@ ENOUGH_SECONDS = 1.0
 HEAVY_EVENTS = 50_000
 SMALL_POSTS = 500
 ORIGIN = "https://example.com"
-UNCACHED = f"absent-{SERIAL}"
-"""An item that does not exist, and another in each request."""
 
 
 class Timing(NamedTuple):
@@ -126,15 +124,15 @@ def rankings(tagloom: Tagloom, about: Subjects, draft: Json) -> Iterator[tuple[s
     }
     for name, how in variants.items():
         yield f"recommend: {name}", uncached_list(user, n=n, **how)
-        yield f"related: {name}", get(related, exclude=UNCACHED, n=n, **how)
+        yield f"related: {name}", get(related, exclude=ABSENT, n=n, **how)
         yield f"related to a draft: {name}", post("/v1/similar/items", n=n, **text, **how)
     yield "related: cached", get(related, n=n)
 
     page = {"url": f"{ORIGIN}/{item}", "n": len(viewed)}
-    yield "public related", get("/public/related", viewed=UNCACHED, **page)
-    urls = [f"{ORIGIN}/{id}" for id in (UNCACHED, *viewed[1:])]
+    yield "public related", get("/public/related", viewed=ABSENT, **page)
+    urls = [f"{ORIGIN}/{id}" for id in (ABSENT, *viewed[1:])]
     yield "public related: viewed", get("/public/related", viewed=urls, **page)
-    yield "public related: an unknown page", get("/public/related", url=f"{ORIGIN}/{UNCACHED}")
+    yield "public related: an unknown page", get("/public/related", url=f"{ORIGIN}/{ABSENT}")
     yield "public related: cached", get("/public/related", **page)
 
 
@@ -174,7 +172,7 @@ def writes(tagloom: Tagloom, about: Subjects, site: Site) -> Iterator[Probe]:
         yield name, [request]
         yield f"{name}, then suggest", [suggestion(drafts[0])] * REPEATS
         yield f"{name}, then recommend", [uncached_list("u20")] * REPEATS
-        yield f"{name}, then related", [get("/v1/similar/items/p1", exclude=UNCACHED)] * REPEATS
+        yield f"{name}, then related", [get("/v1/similar/items/p1", exclude=ABSENT)] * REPEATS
 
     yield "POST /public/click", [Request("POST", "/public/click")] * REPEATS
     yield "POST /v1/events: one by the user", [post("/v1/events", events=[likes[0] | {"user": user}])] * REPEATS

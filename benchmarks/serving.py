@@ -24,7 +24,7 @@ from sqlalchemy import make_url
 
 from app.settings import Settings
 from app.store import Store
-from benchmarks.client import SERIAL, Request, get, post, suggestion, uncached_list
+from benchmarks.client import ABSENT, Request, get, post, suggestion, uncached_list
 from benchmarks.corpora import Json, read_rows, split_posts
 from benchmarks.empty import serving_nothing
 from benchmarks.load import paced_latencies, peak_rate
@@ -71,7 +71,7 @@ def plan_traffic(posts: Sequence[Json], likes: Sequence[Json], drafts: Sequence[
         suggestions=[suggestion(draft) for draft in drafts],
         uncached=[uncached_list(user) for user in readers],
         cached=[get(f"/v1/recommendations/{user}") for user in readers[:SAMPLES]],
-        related=[get(f"/v1/similar/items/{page['id']}", exclude=f"absent-{SERIAL}") for page in pages],
+        related=[get(f"/v1/similar/items/{page['id']}", exclude=ABSENT) for page in pages],
         public=[get("/public/related", url=page["url"]) for page in pages[:SAMPLES]],
         posts=[post("/v1/items", **draft | {"id": None}) for draft in drafts],
         likes=[post("/v1/events", events=[like]) for like in new_likes],
